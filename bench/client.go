@@ -18,13 +18,15 @@ const (
 	modern = "2026-07-28"
 )
 
+// maxAnswer is more than the longest message of any row.
+const maxAnswer = 16 << 20
+
 // A client speaks MCP over a server's pipes with as little work of its own as
 // possible: the clock runs from the first byte sent to the last one received.
 type client struct {
 	cmd  *exec.Cmd
 	in   *os.File
 	out  *bufio.Reader
-	line []byte
 	era  string
 	id   int
 	web  *webConnection // in place of the pipes
@@ -58,7 +60,7 @@ func (b *bench) start(cmd *exec.Cmd) *client {
 	cmd.Stdin, cmd.Stdout = serverIn, serverOut
 	check(errors.Join(cmd.Start(), serverIn.Close(), serverOut.Close()))
 	_, _ = in.Fd(), out.Fd() // makes them block, which spares each answer a trip through Go's poller
-	c.in, c.out = in, bufio.NewReaderSize(out, 1<<20)
+	c.in, c.out = in, bufio.NewReaderSize(out, maxAnswer)
 	c.initialize()
 	return c
 }
@@ -100,14 +102,7 @@ func (c *client) encode(method string, params args) []byte {
 }
 
 // next returns the server's next message, which is valid until the following call.
-func (c *client) next() []byte {
-	for c.line = c.line[:0]; ; {
-		piece, err := c.out.ReadSlice('\n')
-		if c.line = append(c.line, piece...); !errors.Is(err, bufio.ErrBufferFull) {
-			return must(c.line, err)
-		}
-	}
-}
+func (c *client) next() []byte { return must(c.out.ReadSlice('\n')) }
 
 // request returns a request's result and its time in seconds, passing over notifications.
 func (c *client) request(method string, params args) (json.RawMessage, float64) {

@@ -83,5 +83,5 @@ func (s *Server) refuse(w http.ResponseWriter, r *http.Request, refused *refusal
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(refused.status)
-	_, _ = w.Write(append(wire.Append(nil, mcp.NewJSONRPCError(mcp.RequestId{}, refused.code, http.StatusText(refused.status)+": "+refused.reason, nil)), '\n'))
+	_ = wire.WriteLine(w, mcp.NewJSONRPCError(mcp.RequestId{}, refused.code, http.StatusText(refused.status)+": "+refused.reason, nil))
 }

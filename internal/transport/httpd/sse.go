@@ -1,6 +1,7 @@
 package httpd
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"net/http"
@@ -27,7 +28,7 @@ func (s *Server) serveSSE(ctx context.Context, x *exchange) *refusal {
 
 	x.startEvents()
 	if x.sendEvent("endpoint", []byte(s.site.prefix+messagePath+"?sessionId="+opened.id+"\n")) == nil {
-		_ = stdio.Serve(ctx, s.runtime, messages, events{x.response}) // it fails only when the client has gone
+		_ = stdio.Serve(ctx, s.runtime, messages, &events{response: x.response}) // it fails only when the client has gone
 	}
 	select { // the official Go client drops an answer that the end of the stream follows at once
 	case <-ctx.Done():
@@ -36,10 +37,18 @@ func (s *Server) serveSSE(ctx context.Context, x *exchange) *refusal {
 	return nil
 }
 
-// events makes an event of each line, which the stdio loop writes whole.
-type events struct{ *response }
+// events makes an event of each line. It sends one whole, or a heartbeat could land inside it.
+type events struct {
+	*response
+	line []byte
+}
 
-func (e events) Write(line []byte) (int, error) { return len(line), e.sendEvent("message", line) }
+func (e *events) Write(piece []byte) (_ int, err error) {
+	if e.line = append(e.line, piece...); bytes.HasSuffix(piece, []byte("\n")) {
+		err, e.line = e.sendEvent("message", e.line), nil
+	}
+	return len(piece), err
+}
 
 func (s *Server) serveMessage(ctx context.Context, x *exchange) *refusal {
 	used, refused := s.useSession(x, x.request.URL.Query().Get("sessionId"), true)

@@ -29,7 +29,7 @@ func newWriter(out io.Writer, fail func(error)) *writer {
 		notifications: make(chan mcp.JSONRPCNotification, 256),
 		flushes:       make(chan chan struct{}),
 		closed:        make(chan struct{}),
-		out:           out,
+		out:           &pipe{Writer: out},
 		failed:        make(chan error, 1),
 		fail:          fail,
 	}
@@ -71,19 +71,10 @@ func (w *writer) send(message mcp.JSONRPCMessage, afterNotifications bool) {
 	w.write(message)
 }
 
-var lineBuffers = sync.Pool{New: func() any { return new([]byte) }}
-
 func (w *writer) write(message mcp.JSONRPCMessage) {
-	line := lineBuffers.Get().(*[]byte)
-	defer lineBuffers.Put(line)
-	*line = append(wire.Append((*line)[:0], message), '\n')
-
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if len(*line) > 64<<10 {
-		widen(w.out)
-	}
-	if _, err := w.out.Write(*line); err != nil && len(w.failed) == 0 {
+	if err := wire.WriteLine(w.out, message); err != nil && len(w.failed) == 0 {
 		w.failed <- fmt.Errorf("the client stopped listening: %w", err)
 		w.fail(err)
 	}
@@ -97,4 +88,18 @@ func (w *writer) failure() error {
 	default:
 		return nil
 	}
+}
+
+// A pipe grows at the first write that would fill it, since the system rations large ones.
+type pipe struct {
+	io.Writer
+	widened bool
+}
+
+func (p *pipe) Write(b []byte) (int, error) {
+	if len(b) >= 64<<10 && !p.widened {
+		p.widened = true
+		widen(p.Writer)
+	}
+	return p.Writer.Write(b)
 }

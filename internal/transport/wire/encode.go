@@ -1,17 +1,32 @@
 package wire
 
 import (
+	"bytes"
 	"encoding/json"
+	"io"
 	"log/slog"
+	"sync"
+	"unicode/utf8"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/mcptrio/mcptrio/internal/rawjson"
 )
 
-// Append appends an outgoing message as JSON. An answer that cannot be encoded becomes an error with its id.
-func Append(b []byte, message mcp.JSONRPCMessage) []byte {
-	e := encoder{out: b}
+// pieceSize is how much of a long text is escaped at a time. It stays in the processor's
+// cache, and the client reads one piece while the next is made.
+const pieceSize = 64 << 10
+
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// WriteLine writes an outgoing message as a line of JSON, in several writes if it holds a
+// long text. An answer that cannot be encoded becomes an error with its id.
+func WriteLine(w io.Writer, message mcp.JSONRPCMessage) error {
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	e := encoder{out: (*buffer)[:0]}
+	defer func() { *buffer = e.out }()
+
 	response, _ := message.(mcp.JSONRPCResponse)
 	if result, ok := response.Result.(*mcp.CallToolResult); ok && !result.NeedsInput() {
 		e.toolResponse(response.ID, result)
@@ -20,14 +35,41 @@ func Append(b []byte, message mcp.JSONRPCMessage) []byte {
 	}
 	if e.err != nil {
 		slog.Error("cannot encode a message", "cause", e.err)
-		return Append(b, mcp.NewJSONRPCError(response.ID, mcp.INTERNAL_ERROR, "The answer could not be encoded; the server's log has the details.", nil))
+		return WriteLine(w, mcp.NewJSONRPCError(response.ID, mcp.INTERNAL_ERROR, "The answer could not be encoded; the server's log has the details.", nil))
 	}
-	return e.out
+	e.raw("\n")
+	return e.writeTo(w)
 }
 
 type encoder struct {
 	out []byte
 	err error
+
+	// longText is left out of out, where it belongs at longTextAt.
+	longText   string
+	longTextAt int
+}
+
+func (e *encoder) writeTo(w io.Writer) error {
+	if e.longText != "" {
+		after := bytes.Clone(e.out[e.longTextAt:])
+		e.out = e.out[:e.longTextAt]
+		text := e.longText
+		for len(text) > pieceSize {
+			end := pieceSize
+			for end < len(text) && !utf8.RuneStart(text[end]) {
+				end++
+			}
+			e.out = rawjson.AppendEscaped(e.out, text[:end])
+			if _, err := w.Write(e.out); err != nil {
+				return err
+			}
+			e.out, text = e.out[:0], text[end:]
+		}
+		e.out = append(rawjson.AppendEscaped(e.out, text), after...)
+	}
+	_, err := w.Write(e.out)
+	return err
 }
 
 // toolResponse writes a tool's text in one pass. mcp-go's MarshalJSON encodes it, then scans and copies it again, at six times the cost.
@@ -39,8 +81,7 @@ func (e *encoder) toolResponse(id mcp.RequestId, result *mcp.CallToolResult) {
 			e.raw(",")
 		}
 		if text, ok := content.(mcp.TextContent); ok {
-			e.raw(`{"type":"text","text":`)
-			e.out = append(rawjson.AppendString(e.out, text.Text), '}')
+			e.text(text.Text)
 		} else {
 			e.value("", content)
 		}
@@ -60,6 +101,16 @@ func (e *encoder) toolResponse(id mcp.RequestId, result *mcp.CallToolResult) {
 		e.value(`,"_meta":`, result.Meta)
 	}
 	e.raw("}}")
+}
+
+func (e *encoder) text(text string) {
+	e.raw(`{"type":"text","text":"`)
+	if len(text) > pieceSize && e.longText == "" {
+		e.longText, e.longTextAt = text, len(e.out)
+	} else {
+		e.out = rawjson.AppendEscaped(e.out, text)
+	}
+	e.raw(`"}`)
 }
 
 func (e *encoder) raw(text string) { e.out = append(e.out, text...) }

@@ -1,8 +1,10 @@
 package wire
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -24,10 +26,19 @@ func TestAppendAgreesWithMCPGo(t *testing.T) {
 		RawStructuredContent: []byte(`{"a":[1]}`),
 		IsError:              true,
 	}
-	for _, result := range []*mcp.CallToolResult{full, mcp.NewToolResultText("")} {
+	results := []*mcp.CallToolResult{full, mcp.NewToolResultText("")}
+	for shift := range 12 { // so that a piece ends at every byte of the pattern
+		long := mcp.NewTextContent(strings.Repeat("a", shift) + strings.Repeat("😀\x80\"é\n中", pieceSize/4))
+		results = append(results, &mcp.CallToolResult{Content: []mcp.Content{full.Content[0], long, long}, IsError: true})
+	}
+	for _, result := range results {
 		response := mcp.JSONRPCResponse{JSONRPC: "2.0", ID: mcp.NewRequestId("id"), Result: result}
 		want, _ := json.Marshal(response)
-		if diff := cmp.Diff(decoded(t, want), decoded(t, Append(nil, response))); diff != "" {
+		var got bytes.Buffer
+		if err := WriteLine(&got, response); err != nil || bytes.IndexByte(got.Bytes(), '\n') != got.Len()-1 {
+			t.Fatalf("no single line: %v", err)
+		}
+		if diff := cmp.Diff(decoded(t, want), decoded(t, got.Bytes())); diff != "" {
 			t.Error(diff)
 		}
 	}
