@@ -43,7 +43,7 @@ func main() {
 	log.SetFlags(0)
 	b := new(bench)
 	only := flag.String("only", "", "run only the suites whose names match this `regexp`")
-	flag.StringVar(&b.bin, "bin", "", "`folder` of binaries that are already built (go build -o DIR ./cmd/... ./bench/baseline)")
+	flag.StringVar(&b.bin, "bin", "", "`folder` of binaries that are already built (go build -o DIR ./cmd/... ./bench/...)")
 	flag.StringVar(&b.peers, "peers", ".cache/peers", "`folder` in which npm installed the peers")
 	flag.StringVar(&b.linux, "linux", "", "`folder` of a Linux source tree, for the rows on large trees")
 	flag.StringVar(&b.otherFS, "fs", "", "`command` of another file server to time; the folder is added to it")
@@ -70,7 +70,7 @@ func (b *bench) run(only string) (err error) {
 	defer os.RemoveAll(b.scratch)
 	if b.bin == "" {
 		b.bin = filepath.Join(b.scratch, "bin") + string(filepath.Separator)
-		build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", b.bin, "./cmd/...", "./bench/baseline")
+		build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", b.bin, "./cmd/...", "./bench/baseline", "./bench/bare")
 		build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
 		if err := build.Run(); err != nil {
 			return fmt.Errorf("building (run this from the top of the repository): %w", err)

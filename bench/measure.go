@@ -72,6 +72,17 @@ func inBursts(calls int, run contender) contender {
 	}
 }
 
+// after makes each turn begin with some preparation, which is not timed.
+func after(prepare func(), run contender) contender {
+	if run == nil || prepare == nil {
+		return run
+	}
+	return func() float64 {
+		prepare()
+		return run()
+	}
+}
+
 // limit adds a row for a figure that has a fixed bound instead of a peer.
 func (b *bench) limit(format func(float64) string, work string, ours, bound float64) {
 	b.rows = append(b.rows, row{work: work, format: format, ours: ours, peer: "limit", theirs: bound, target: 1})

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 func init() {
@@ -15,6 +16,9 @@ func init() {
 }
 
 const sourceLine = "\tif err := step(\"a line of a program\", 42); err != nil { stop }\n" // 64 bytes
+
+// settleTime is how long a folder must be left alone before mcp-fs remembers its listing.
+const settleTime = 3 * time.Second
 
 func fileIn(dir, name string, content []byte) string {
 	path := filepath.Join(dir, name)
@@ -38,8 +42,9 @@ func measureRead(b *bench) {
 		defer c.close()
 	}
 	burst := 1
+	var before func()
 	race := func(work string, rounds int, tool string, arguments args, right func(string) bool, overOfficial, overBaseline float64) {
-		calling := func(c *client) contender { return inBursts(burst, c.calling(tool, arguments, right)) }
+		calling := func(c *client) contender { return after(before, inBursts(burst, c.calling(tool, arguments, right))) }
 		peers := []peer{{"official", calling(official), overOfficial}, {"other", calling(other), 0}}
 		if tool == "read_text_file" || tool == "list_directory" {
 			peers = append(peers, peer{"baseline", calling(baseline), overBaseline})
@@ -47,7 +52,8 @@ func measureRead(b *bench) {
 		b.race(work, rounds, calling(ours), peers...)
 	}
 	small, large := strings.Repeat(sourceLine, 64), strings.Repeat(sourceLine, 16<<10)
-	smallFile, folder := fileIn(dir, "small.go", []byte(small)), args{"path": folderOf(dir, 1000)}
+	smallFile, many := fileIn(dir, "small.go", []byte(small)), folderOf(dir, 1000)
+	folder := args{"path": many}
 	allListed := func(text string) bool { return strings.Count(text, "[FILE] ") == 1000 }
 	ping := func(c *client) contender {
 		if c == nil {
@@ -59,11 +65,21 @@ func measureRead(b *bench) {
 		b.race("Ping, the floor of any call", 2000, ping(ours), peer{"official", ping(official), 0}, peer{"baseline", ping(baseline), 0})
 	}
 	race("Read 4 KiB", 2000, "read_text_file", args{"path": smallFile}, equals(small), 10, 2)
+	if !b.overHTTP {
+		bare := b.start(b.ours("bare", smallFile))
+		defer bare.close()
+		reading := func(c *client) contender { return c.calling("read_text_file", args{"path": smallFile}, equals(small)) }
+		b.race("Read 4 KiB, the floor: bare in our place", 2000, reading(bare), peer{"official", reading(official), 0}, peer{"baseline", reading(baseline), 0})
+	}
 	burst = 50
 	race("Read 4 KiB, 50 calls a turn", 60, "read_text_file", args{"path": smallFile}, equals(small), 10, 2)
 	burst = 1
 	race("Read 1 MiB", 40, "read_text_file", args{"path": fileIn(dir, "large.go", []byte(large))}, equals(large), 7, 0)
+	time.Sleep(settleTime)
 	race("List 1,000 entries", 300, "list_directory", folder, allListed, 2, 0)
+	before = func() { check(os.Chmod(many, 0o700)) } // which moves the folder's ctime
+	race("List 1,000 entries, just changed", 300, "list_directory", folder, allListed, 2, 0)
+	before = nil
 	race("List 1,000 entries with sizes", 50, "list_directory_with_sizes", folder, allListed, 0, 0)
 	race("Read 5 files of 4 KiB", 300, "read_multiple_files", args{"paths": []string{smallFile, smallFile, smallFile, smallFile, smallFile}},
 		func(text string) bool { return strings.Count(text, small) == 5 }, 0, 0)
@@ -90,8 +106,12 @@ func measureLargeReads(b *bench) {
 	b.race("Last line of a 2 GB log, by its number", 3, ours.calling("read_text_file", args{"path": log.Name(), "offset": 2000<<14 + 1}, equals("the end")))
 	b.limit(megabytes, "Tail of a 2 GB log, peak memory", ours.memory("VmHWM"), 50e6)
 
-	folder, listed := args{"path": folderOf(dir, 200_000)}, contains("[FILE] file-000100.txt")
-	b.race("List 200,000 entries (ours: one page)", 3, ours.calling("list_directory", folder, listed), peer{"official", official.calling("list_directory", folder, listed), 0})
+	many := folderOf(dir, 200_000)
+	folder, listed := args{"path": many}, contains("[FILE] file-000100.txt")
+	touch := func() { check(os.Chmod(many, 0o700)) }
+	b.race("List 200,000 entries, just changed (ours: one page)", 3, after(touch, ours.calling("list_directory", folder, listed)), peer{"official", official.calling("list_directory", folder, listed), 0})
+	time.Sleep(settleTime)
+	b.race("List 200,000 entries, a later page", 20, ours.calling("list_directory", args{"path": many, "offset": 150_000}, contains("[FILE] file-150100.txt")))
 	b.race("List 200,000 entries with sizes, one page", 3, ours.calling("list_directory_with_sizes", folder, listed))
 
 	edition, path := 0, filepath.Join(dir, "book.pdf")

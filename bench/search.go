@@ -82,9 +82,15 @@ func measureNames(b *bench, c corpus) {
 	defer ours.close()
 	defer official.close()
 	fd, right := c.program("fd", "--unrestricted", "--absolute-path", "--case-sensitive", "--glob", c.glob)
-	find := ours.calling("search_files", args{"path": c.dir, "pattern": c.glob, "includeIgnored": true}, right)
-	b.race("Find names, "+c.name, 15, find, peer{"fd", fd, 1})
-	b.race("Find names, "+c.name, 1, find, peer{"official", official.calling("search_files", args{"path": c.dir, "pattern": "**/" + c.glob}, right), 0})
+	query := args{"path": c.dir, "pattern": c.glob, "includeIgnored": true}
+	first := func() float64 {
+		fresh := b.searcher(c)
+		defer fresh.close()
+		return fresh.calling("search_files", query, right)()
+	}
+	b.race("Find names, first time, "+c.name, 15, first, peer{"fd", fd, 1})
+	b.race("Find names, first time, "+c.name, 1, first, peer{"official", official.calling("search_files", args{"path": c.dir, "pattern": "**/" + c.glob}, right), 0})
+	b.race("Find names, again, "+c.name, 15, ours.calling("search_files", query, right), peer{"fd", fd, 1})
 }
 
 func measureFirstSearch(b *bench, c corpus) {

@@ -119,22 +119,23 @@ func (d *Dir) OpenDir(name string) (*Dir, error) {
 
 // Open opens a regular file for reading.
 func (d *Dir) Open(name string) (*File, error) {
-	if err := d.checkRead(name, 0); err != nil {
-		return nil, err
-	}
-	return d.open(name, os.O_RDONLY, 0)
+	return d.openToRead(new(File), name, 0) // inlined, this keeps the File on the caller's stack
 }
 
 // OpenAnyType is [Dir.Open] without [Policy.Types], for a file such as
 // .gitignore that steers the program and is not shown to anyone.
 func (d *Dir) OpenAnyType(name string) (*File, error) {
-	if err := d.checkRead(name, fs.ModeIrregular); err != nil {
-		return nil, err
-	}
-	return d.open(name, os.O_RDONLY, 0)
+	return d.openToRead(new(File), name, fs.ModeIrregular)
 }
 
-func (d *Dir) open(name string, flag int, perm fs.FileMode) (*File, error) {
+func (d *Dir) openToRead(into *File, name string, kind fs.FileMode) (*File, error) {
+	if err := d.checkRead(name, kind); err != nil {
+		return nil, err
+	}
+	return d.open(into, name, os.O_RDONLY, 0)
+}
+
+func (d *Dir) open(into *File, name string, flag int, perm fs.FileMode) (*File, error) {
 	handle, err := d.handle.open(name, flag, perm)
 	if err != nil {
 		return nil, d.fail("open", name, err)
@@ -147,7 +148,8 @@ func (d *Dir) open(name string, flag int, perm fs.FileMode) (*File, error) {
 		_ = handle.Close()
 		return nil, d.fail("open", name, err)
 	}
-	return &File{Info: info, handle: handle, box: d.box, dir: d.path, name: name}, nil
+	*into = File{Info: info, handle: handle, box: d.box, dir: d.path, name: name}
+	return into, nil
 }
 
 func (d *Dir) fail(op, name string, err error) error {

@@ -43,7 +43,7 @@ func (d *Dir) OpenFile(name string, flag int, perm fs.FileMode) (*File, error) {
 	if err := d.checkWrite(name, 0); err != nil {
 		return nil, err
 	}
-	file, err := d.open(name, flag, perm)
+	file, err := d.open(new(File), name, flag, perm)
 	if err == nil {
 		file.writable = true
 	}

@@ -39,6 +39,7 @@ var ErrNoFiles = errors.New("no files to search")
 type run struct {
 	*Search
 	ctx       context.Context
+	started   time.Time
 	query     index.Query
 	scanners  sync.Pool
 	unindexed atomic.Int64 // the cost of the files that an index could have spared
@@ -50,7 +51,7 @@ type run struct {
 func (s Search) Run(ctx context.Context, report func(File) (goOn bool)) (*walk.Skipped, error) {
 	scanning, stop := context.WithCancel(ctx)
 	defer stop()
-	r := &run{Search: &s, ctx: scanning, query: index.NewQuery(s.Pattern.needs)}
+	r := &run{Search: &s, ctx: scanning, started: time.Now(), query: index.NewQuery(s.Pattern.needs)}
 	r.scanners.New = func() any { return newScanner(scanning, s.Pattern, windowSize) }
 	skipped, err := s.Tree.Parallel(ctx, func(f *walk.Folder, entry sandbox.DirEntry) walk.Report {
 		if entry.Type.IsDir() {
@@ -115,7 +116,7 @@ func (r *run) searchFile(dir *sandbox.Dir, name string) (Found, error) {
 	}
 	defer file.Close()
 	if !indexed {
-		r.unindexed.Add(index.Cost(&file.Info))
+		r.unindexed.Add(index.Cost(&file.Info, r.started))
 	}
 	s := r.scanners.Get().(*scanner)
 	defer r.scanners.Put(s)
@@ -149,7 +150,7 @@ func (s Search) indexTree(build *index.Build) {
 		}
 		return w.summarise(file.Info.Size)
 	}
-	s.Tree.Workers = build.Workers()
+	s.Tree.Workers = max(1, walk.Cores()/2) // the rest are for the searches that go on meanwhile
 	ctx, cancel := context.WithTimeout(context.Background(), maxBuildTime)
 	defer cancel()
 	// Whatever cannot be read stays out of the index, and the next search says so.

@@ -29,7 +29,7 @@ func newWindow(size int) window { return window{text: make([]byte, 0, size+1)} }
 
 // open shows the start of a file. encoding names the one to assume if it has no mark.
 func (w *window) open(file *sandbox.File, name, encoding string) error {
-	w.file = sizedFile{file, file.Info.Size}
+	w.file = sizedFile{*file, file.Info.Size}
 	if err := w.start(&w.file); err != nil {
 		return err
 	}
@@ -39,7 +39,7 @@ func (w *window) open(file *sandbox.File, name, encoding string) error {
 	}
 	if stored.BOM != "" || !stored.IsUTF8() {
 		head := bytes.Clone(w.text[len(stored.BOM) : file.Info.Size-w.file.left]) // without a newline of our own
-		if err := w.start(stored.Reader(io.MultiReader(bytes.NewReader(head), file))); err != nil {
+		if err := w.start(stored.Reader(io.MultiReader(bytes.NewReader(head), &w.file.file))); err != nil {
 			return err
 		}
 	}
@@ -73,7 +73,7 @@ func (w *window) slide(n int) error {
 
 // A sizedFile saves the read that would only find the end, which is half the reads of a typical tree.
 type sizedFile struct {
-	file *sandbox.File
+	file sandbox.File // a copy, which spares the heap one for each file; the original is what is closed
 	left int64
 }
 

@@ -1,8 +1,8 @@
-// Package index remembers, in memory, which trigrams each file holds, so that a
-// search can pass over most files for the price of a stat.
+// Package index remembers, in memory, which names each folder holds and which trigrams
+// each file holds, so that a search can pass over most of a tree for the price of a stat each.
 //
-// It is never stale, because it watches nothing and assumes nothing: every search
-// still lists every folder, and a summary counts only while its file's identity,
+// It is never stale, because it watches nothing and assumes nothing: every search still
+// stats every folder and file, and what is remembered counts only while their identity,
 // size, mtime and ctime are what they were. No program can set a ctime back.
 package index
 
@@ -10,7 +10,6 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
-	"runtime"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -61,7 +60,7 @@ func (e *entry) bytes() int64 { return entrySize + 8*int64(len(e.filter)) }
 
 // New returns an empty index that may add memory bytes to the process; 0 keeps it empty.
 func New(memory int64) *Index {
-	return &Index{limit: memory / 20 * 11} // the rest is for the garbage between collections
+	return &Index{limit: memory / 20 * 11} // the rest is for listings, and the garbage between collections
 }
 
 // Lookup returns the summary of a file, if there is one and the file has not changed since.
@@ -86,16 +85,16 @@ func (x *Index) Len() int {
 	return len(x.entries)
 }
 
-// Cost is what reading a file costs a search, or 0 if it is too new to be indexed.
-func Cost(info *sandbox.Info) int64 {
-	if !settled(info) {
+// Cost is what reading a file costs a search, or 0 if it is too new to be indexed now.
+func Cost(info *sandbox.Info, now time.Time) int64 {
+	if !settled(info, now) {
 		return 0
 	}
 	return openCost + info.Size
 }
 
-func settled(info *sandbox.Info) bool {
-	return !info.ChangeTime.IsZero() && time.Since(info.ChangeTime) > SettleTime
+func settled(info *sandbox.Info, now time.Time) bool {
+	return !info.ChangeTime.IsZero() && now.Sub(info.ChangeTime) > SettleTime
 }
 
 // Searched tells the index the [Cost] of the files that a search found missing
@@ -145,13 +144,10 @@ type Build struct {
 	full   bool
 }
 
-// Workers is how many goroutines should build, leaving cores for the searches that go on meanwhile.
-func (*Build) Workers() int { return max(1, runtime.GOMAXPROCS(0)/2) }
-
 // Add indexes a file, unless it is known already, or a change to it could go unseen.
 func (b *Build) Add(dir *sandbox.Dir, name string, summarise func(*sandbox.File) (Summary, error)) {
 	info, err := dir.Stat(name)
-	if err != nil || !settled(&info) || !b.wants(&info) || !showsChanges(dir, name, &info) {
+	if err != nil || !settled(&info, time.Now()) || !b.wants(&info) || !showsChanges(dir, name, &info) {
 		return
 	}
 	file, err := dir.Open(name)
@@ -206,7 +202,7 @@ func (b *Build) store(info *sandbox.Info, summary Summary) {
 		return
 	}
 	x.entries[info.ID], x.size = e, size
-	b.added += Cost(info)
+	b.added += Cost(info, time.Now())
 }
 
 // finish makes room, if there was too little, by forgetting deleted files and other trees.

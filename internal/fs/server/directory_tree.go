@@ -28,7 +28,7 @@ func (s *server) directoryTreeTool() tool.Tool {
 const maxTooLarge = 50
 
 func directoryTree(ctx context.Context, r request, args directoryTreeArgs) (result tool.Result, err error) {
-	tree := walk.Tree{Box: r.box, Path: args.Path, IncludeIgnored: args.IncludeIgnored}
+	tree := r.tree(args.Path, args.IncludeIgnored)
 	if tree.Exclude, err = r.parseExcludes(args.Path, args.ExcludePatterns); err != nil {
 		return result, err
 	}

@@ -28,7 +28,7 @@ func listDirectory(_ context.Context, r request, args listDirectoryArgs) (tool.R
 		return tool.Result{}, err
 	}
 	defer dir.Close()
-	listing, err := dir.List()
+	listing, err := r.listings.List(r.box, dir)
 	if err != nil {
 		return tool.Result{}, err
 	}

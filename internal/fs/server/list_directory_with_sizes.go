@@ -40,7 +40,7 @@ func listDirectoryWithSizes(ctx context.Context, r request, args listDirectoryWi
 		return tool.Result{}, err
 	}
 	defer dir.Close()
-	listing, err := dir.List()
+	listing, err := r.listings.List(r.box, dir)
 	if err != nil {
 		return tool.Result{}, err
 	}

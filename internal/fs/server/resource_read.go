@@ -43,7 +43,7 @@ func (s *server) readResource(ctx context.Context, uri string) (mcp.ResourceCont
 	}
 	defer entry.Close()
 	if entry.Exists && entry.Info.Mode.IsDir() {
-		listing, err := listDirectory(ctx, request{&tool.Call{MaxOutput: maxBlob}, box}, listDirectoryArgs{Path: entry.Path})
+		listing, err := listDirectory(ctx, request{Call: &tool.Call{MaxOutput: maxBlob}, box: box}, listDirectoryArgs{Path: entry.Path})
 		lines := append([]string{listing.Text}, listing.Notes...)
 		return mcp.TextResourceContents{URI: uri, MIMEType: "text/plain", Text: strings.TrimLeft(strings.Join(lines, "\n\n"), "\n")}, err
 	}

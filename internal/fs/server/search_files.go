@@ -25,7 +25,7 @@ func (s *server) searchFilesTool() tool.Tool {
 }
 
 func searchFiles(ctx context.Context, r request, args searchFilesArgs) (result tool.Result, err error) {
-	tree := walk.Tree{Box: r.box, Path: args.Path, IncludeIgnored: args.IncludeIgnored}
+	tree := r.tree(args.Path, args.IncludeIgnored)
 	if tree.Only, err = walk.ParseSearch(r.globBelow(args.Path, args.Pattern)); err != nil {
 		return result, err
 	}

@@ -27,15 +27,17 @@ const noMatches = "No matches found"
 type searching struct {
 	indexMemory service.Size
 	index       *index.Index
+	listings    *index.Listings
 }
 
 func (s *searching) declareFlags(flags *pflag.FlagSet) {
 	s.indexMemory = 128_000_000
-	flags.Var(&s.indexMemory, "index-memory", "memory for the index that speeds up repeated searches of large trees; 0 turns it off")
+	flags.Var(&s.indexMemory, "index-memory", "memory for the index that speeds up repeated listings and searches; 0 turns it off")
 }
 
 func (s *server) searchingTools() []tool.Tool {
 	s.searching.index = index.New(int64(s.searching.indexMemory))
+	s.searching.listings = index.NewListings(int64(s.searching.indexMemory))
 	return []tool.Tool{s.directoryTreeTool(), s.searchFilesTool(), s.grepFilesTool(), s.replaceInFilesTool()}
 }
 
@@ -49,7 +51,7 @@ type contentQuery struct {
 }
 
 func (s *server) newSearch(r request, path string, query contentQuery) (grep.Search, error) {
-	search := grep.Search{Tree: walk.Tree{Box: r.box, Path: path, IncludeIgnored: query.IncludeIgnored}, Encoding: s.encoding, Index: s.searching.index}
+	search := grep.Search{Tree: r.tree(path, query.IncludeIgnored), Encoding: s.encoding, Index: s.searching.index}
 	text, negated := strings.CutPrefix(query.Glob, "!")
 	glob, err := walk.ParseGlob(r.globBelow(path, text))
 	if err != nil {
@@ -62,6 +64,10 @@ func (s *server) newSearch(r request, path string, query contentQuery) (grep.Sea
 	}
 	search.Pattern, err = grep.Compile(query.Pattern, query.Literal, query.IgnoreCase)
 	return search, err
+}
+
+func (r request) tree(path string, includeIgnored bool) walk.Tree {
+	return walk.Tree{Box: r.box, Listings: r.listings, Path: path, IncludeIgnored: includeIgnored}
 }
 
 // globBelow returns a glob that starts with the absolute path of the folder to search, without that path.

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mcptrio/mcptrio/internal/access"
+	"github.com/mcptrio/mcptrio/internal/fs/index"
 	"github.com/mcptrio/mcptrio/internal/fs/text"
 	"github.com/mcptrio/mcptrio/internal/service"
 	"github.com/mcptrio/mcptrio/internal/tool"
@@ -77,7 +78,8 @@ func (s *server) open(config service.Config) (*service.Service, error) {
 // A request is a call with the sandbox that applies to it.
 type request struct {
 	*tool.Call
-	box *sandbox.Sandbox
+	box      *sandbox.Sandbox
+	listings *index.Listings
 }
 
 // newTool declares a tool that works in the caller's sandbox.
@@ -87,7 +89,7 @@ func newTool[Args any](s *server, spec tool.Spec, run func(context.Context, requ
 		if err != nil {
 			return tool.Result{}, err
 		}
-		result, err := run(ctx, request{call, box}, args)
+		result, err := run(ctx, request{call, box, s.searching.listings}, args)
 		return result, explain(err)
 	})
 }

@@ -24,6 +24,10 @@ const (
 	maxHeld   = 1024 // reports that may wait behind a slow task before the workers do too
 )
 
+// Cores returns how many goroutines can work at once. It gives the scheduler one processor more than
+// that: with none idle, it would interrupt the workers every 20 µs to take theirs during system calls.
+var Cores = sync.OnceValue(func() int { return runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) })
+
 // Parallel visits every entry below the start, or the start itself if that is a
 // file. If ctx ends, it still runs the reports that it has, and returns ctx's error.
 func (t Tree) Parallel(ctx context.Context, visit Visit) (*Skipped, error) {
@@ -54,7 +58,7 @@ func (t Tree) Parallel(ctx context.Context, visit Visit) (*Skipped, error) {
 	}
 	w.changed.L = &w.mu
 	var workers sync.WaitGroup
-	for range cmp.Or(t.Workers, runtime.GOMAXPROCS(0)) - 1 {
+	for range cmp.Or(t.Workers, Cores()) - 1 {
 		workers.Go(w.work)
 	}
 	w.work()

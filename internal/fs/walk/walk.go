@@ -12,12 +12,15 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/mcptrio/mcptrio/internal/fs/index"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
 // A Tree says what to walk.
 type Tree struct {
 	Box *sandbox.Sandbox
+	// Listings, if set, spares the reading of folders that have not changed.
+	Listings *index.Listings
 	// Path is where to start, in any spelling that Box resolves. If git ignores
 	// that folder or all that is in it, it is walked whole: it was asked for by name.
 	Path           string
@@ -55,7 +58,8 @@ func join(dir, name string) string {
 
 // start reads the first folder, and closes dir if it cannot.
 func (t *Tree) start(dir *sandbox.Dir) (*Folder, error) {
-	listing, err := dir.List()
+	t.Listings = t.Listings.ForWalk()
+	listing, err := t.Listings.List(t.Box, dir)
 	if err != nil {
 		_ = dir.Close()
 		return nil, err
@@ -73,7 +77,7 @@ func (t *Tree) start(dir *sandbox.Dir) (*Folder, error) {
 
 // below reads a subfolder of parent, which may be closed by now. It closes dir if it cannot.
 func (t *Tree) below(parent *Folder, name string, dir *sandbox.Dir) (*Folder, error) {
-	listing, err := dir.List()
+	listing, err := t.Listings.List(t.Box, dir)
 	if err != nil {
 		_ = dir.Close()
 		return nil, err
@@ -98,7 +102,10 @@ func (t *Tree) sift(f *Folder, listing sandbox.Listing) {
 	for range listing.Hidden {
 		f.skips = append(f.skips, skip{reason: Hidden})
 	}
-	f.Entries = slices.DeleteFunc(listing.Entries, func(e sandbox.DirEntry) bool {
+	if t.Listings == nil { // no other walk has this listing
+		f.Entries = listing.Entries[:0]
+	}
+	for i, e := range listing.Entries {
 		isDir := e.Type.IsDir()
 		switch {
 		case !t.wants(f.Path, e.Name, isDir):
@@ -107,10 +114,9 @@ func (t *Tree) sift(f *Folder, listing sandbox.Listing) {
 		case f.Rules.Ignores(e.Name, isDir):
 			f.skips = append(f.skips, skip{Ignored, f.Join(e.Name)})
 		default:
-			return false
+			f.Entries = append(slices.Grow(f.Entries, len(listing.Entries)-i), e)
 		}
-		return true
-	})
+	}
 }
 
 func (t *Tree) wants(dir, name string, isDir bool) bool {
