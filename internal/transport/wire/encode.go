@@ -15,7 +15,7 @@ import (
 
 // pieceSize is how much of a long text is escaped at a time. It stays in the processor's
 // cache, and the client reads one piece while the next is made.
-const pieceSize = 64 << 10
+const pieceSize = 256 << 10
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
