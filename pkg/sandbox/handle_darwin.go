@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"errors"
 	"os"
 	"time"
 
@@ -46,5 +47,5 @@ func setModTime(fd int, accessed, modified time.Time) error {
 }
 
 func holdWriters(fileHandle, bool) (waiting func() bool, err error) {
-	return func() bool { return false }, nil
+	return nil, errors.ErrUnsupported
 }

@@ -86,14 +86,17 @@ func holdWriters(handle fileHandle, writable bool) (waiting func() bool, err err
 	if writable {
 		kind = unix.F_WRLCK
 	}
-	_, err = unix.FcntlInt(uintptr(handle), unix.F_SETLEASE, kind)
-	if errors.Is(err, unix.EAGAIN) && !leasesNeedServer(handle) {
+	switch _, err = unix.FcntlInt(uintptr(handle), unix.F_SETLEASE, kind); {
+	case errors.Is(err, unix.EAGAIN) && !leasesNeedServer(handle):
 		return nil, ErrBusy
+	case errors.Is(err, unix.EACCES):
+		return nil, fs.ErrPermission
+	case err != nil:
+		return nil, errors.ErrUnsupported
 	}
-	held := err == nil
 	return func() bool {
 		lease, _ := unix.FcntlInt(uintptr(handle), unix.F_GETLEASE, 0)
-		return held && lease != kind
+		return lease != kind
 	}, nil
 }
 

@@ -198,5 +198,5 @@ func (h dirHandle) tryLock() (unlock func(), err error) {
 }
 
 func holdWriters(fileHandle, bool) (waiting func() bool, err error) {
-	return func() bool { return false }, nil
+	return nil, errors.ErrUnsupported
 }

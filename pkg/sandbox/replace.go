@@ -13,11 +13,14 @@ var ErrChanged = errors.New("was changed by another program")
 //
 // It holds writers off, lets verify compare current's content, swaps the two names, and
 // looks once more. It fails with [ErrBusy] if another program has the file open for writing,
-// since its later writes would go to a file with no name, and with [ErrChanged] if one got
-// there first. Either way both files are as they were.
+// since its later writes would go to a file with no name; with [io/fs.ErrPermission] if the system
+// will not tell, for another user's file; and with [ErrChanged] if a writer got there first.
+// In each case both files are as they were. Where there are no leases, only the two looks guard it.
 func (d *Dir) ReplaceFile(current *File, temp string, verify func() error) error {
 	writerWaits, err := current.HoldWriters()
-	if err != nil {
+	if errors.Is(err, errors.ErrUnsupported) {
+		writerWaits = func() bool { return false }
+	} else if err != nil {
 		return err
 	}
 	name := current.name

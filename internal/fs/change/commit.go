@@ -112,7 +112,7 @@ func (tx *transaction) swap(s *step) error {
 	}
 	_ = file.Close()
 	switch {
-	case errors.Is(err, sandbox.ErrBusy), errors.Is(err, sandbox.ErrCrossDevice), errors.Is(err, fs.ErrPermission): // held open, mounted, or in a sticky folder
+	case errors.Is(err, sandbox.ErrBusy), errors.Is(err, sandbox.ErrCrossDevice), errors.Is(err, fs.ErrPermission): // held open, mounted, another user's, or in a sticky folder
 		tx.inPlace[s.path] = true
 		return changedError{s.path}
 	case errors.Is(err, sandbox.ErrChanged):

@@ -65,12 +65,19 @@ func TestLinksAreMovedAndDeletedThemselves(t *testing.T) {
 }
 
 func TestProgramThatKeepsTheFileOpenLosesNothing(t *testing.T) {
-	f := newFixture(t, map[string]string{"log": "old\n"})
-	log := must(os.OpenFile(f.path("log"), os.O_WRONLY|os.O_APPEND, 0))
-	defer log.Close()
-	check(f.write("log", "new\n"))
-	must(log.WriteString("theirs\n"))
-	f.wantContent("log", "new\ntheirs\n")
+	for _, owner := range []string{"ours", "another user's"} {
+		t.Run(owner, func(t *testing.T) {
+			f := newFixture(t, map[string]string{"log": "old\n"})
+			if owner != "ours" {
+				testenv.Disown(t, f.path("log"))
+			}
+			log := must(os.OpenFile(f.path("log"), os.O_WRONLY|os.O_APPEND, 0))
+			defer log.Close()
+			check(f.write("log", "new\n"))
+			must(log.WriteString("theirs\n"))
+			f.wantContent("log", "new\ntheirs\n")
+		})
+	}
 }
 
 func TestProgramThatKeepsAppendingLosesNothing(t *testing.T) {

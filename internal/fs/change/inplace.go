@@ -2,6 +2,7 @@ package change
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -31,7 +32,7 @@ func (tx *transaction) rewriteInPlace(s *step) error {
 		}
 		return file.Sync()
 	}
-	if _, err := file.HoldWriters(); err != nil && time.Since(file.Info.ModTime).Abs() < quietFor {
+	if _, err := file.HoldWriters(); errors.Is(err, sandbox.ErrBusy) && time.Since(file.Info.ModTime).Abs() < quietFor {
 		return changedError{s.path}
 	}
 	if err := tx.checkUnchanged(s, file); err != nil {

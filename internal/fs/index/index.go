@@ -186,7 +186,7 @@ func showsChanges(dir *sandbox.Dir, name string, info *sandbox.Info) bool {
 	defer file.Close() // which lets writers in again at once
 	// A program that has the file open already may have it mapped, and can then write unseen.
 	_, err = file.HoldWriters()
-	return !errors.Is(err, sandbox.ErrBusy)
+	return err == nil || !errors.Is(err, sandbox.ErrBusy) && exposeMappedWrites(file) == nil
 }
 
 func (b *Build) store(info *sandbox.Info, summary Summary) {

@@ -11,3 +11,6 @@ func Trusts(dir *sandbox.Dir) bool {
 	var stat unix.Statfs_t
 	return unix.Fstatfs(int(dir.Fd()), &stat) == nil && unix.ByteSliceToString(stat.Fstypename[:]) == "apfs"
 }
+
+// exposeMappedWrites has no means here: a write through a mapping shows once its page is written out.
+func exposeMappedWrites(*sandbox.File) error { return nil }

@@ -1,6 +1,8 @@
 package index
 
 import (
+	"time"
+
 	"golang.org/x/sys/unix"
 
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
@@ -20,4 +22,13 @@ func Trusts(dir *sandbox.Dir) bool {
 		return true
 	}
 	return false
+}
+
+// exposeMappedWrites makes the next write through any mapping of the file move its ctime. Only the
+// first write to a clean page does, and the kernel cleans pages by itself within minutes.
+func exposeMappedWrites(file *sandbox.File) error {
+	if time.Since(file.Info.ChangeTime) > time.Hour {
+		return nil
+	}
+	return file.Sync()
 }

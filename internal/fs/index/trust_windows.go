@@ -4,3 +4,5 @@ import "github.com/mcptrio/mcptrio/pkg/sandbox"
 
 // Trusts is false on Windows, where a program can set any of a file's times back.
 func Trusts(*sandbox.Dir) bool { return false }
+
+func exposeMappedWrites(*sandbox.File) error { return nil }
