@@ -8,41 +8,64 @@ import (
 
 const contextLines = 4
 
-// Diff returns the change as a unified diff of the file's real lines, in the official server's format.
-func (r Result) Diff(name string) string {
-	var out strings.Builder
+// A Diff is the start of a unified diff.
+type Diff struct {
+	Text    string
+	Omitted int // bytes that follow it
+}
+
+// Diff returns the change in the file's real lines, in the official server's format. It keeps about limit bytes.
+func (r Result) Diff(name string, limit int) Diff {
+	out := boundedText{limit: limit}
 	fmt.Fprintf(&out, "Index: %s\n%s\n--- %[1]s\toriginal\n+++ %[1]s\tmodified\n", name, strings.Repeat("=", 67))
 	line, growth, done := 0, 0, 0 // lines before done, and how many more the new text has there
 	for changes := r.changes; len(changes) > 0; {
 		start := linesBack(r.decoded, changes[0].Start, contextLines)
 		line += bytes.Count(r.decoded[done:start], lf)
-		var h hunk
+		h := hunk{boundedText: boundedText{limit: limit - len(out.text)}}
 		for done = start; len(changes) > 0 && linesBack(r.decoded, changes[0].Start, 2*contextLines) <= done; {
 			h.add(' ', r.decoded[done:changes[0].Start])
-			var added []byte
-			for done = changes[0].Start; len(changes) > 0 && changes[0].Start == done; changes = changes[1:] {
-				h.add('-', r.decoded[done:changes[0].End])
-				added, done = append(added, changes[0].New...), changes[0].End
+			run := 0
+			for done = changes[0].Start; run < len(changes) && changes[run].Start == done; run++ {
+				h.add('-', r.decoded[done:changes[run].End])
+				done = changes[run].End
 			}
-			h.add('+', added)
+			for _, change := range changes[:run] {
+				h.add('+', change.New)
+			}
+			changes = changes[run:]
 		}
 		end := linesOn(r.decoded, done, contextLines)
 		h.add(' ', r.decoded[done:end])
 		fmt.Fprintf(&out, "@@ -%d,%d +%d,%d @@\n%s", line+min(h.oldLines, 1), h.oldLines, line+growth+min(h.newLines, 1), h.newLines, h.text)
+		out.omitted += h.omitted
 		line, growth, done = line+h.oldLines, growth+h.newLines-h.oldLines, end
 	}
-	return strings.ToValidUTF8(out.String(), "\uFFFD")
+	return Diff{strings.ToValidUTF8(string(out.text), "\uFFFD"), out.omitted}
+}
+
+// boundedText keeps the start of what is written to it, and counts the rest.
+type boundedText struct {
+	text           []byte
+	limit, omitted int
+}
+
+func (b *boundedText) Write(p []byte) (int, error) {
+	kept := min(len(p), b.limit-len(b.text))
+	b.text, b.omitted = append(b.text, p[:kept]...), b.omitted+len(p)-kept
+	return len(p), nil
 }
 
 type hunk struct {
-	text               []byte
+	boundedText
 	oldLines, newLines int
 }
 
 func (h *hunk) add(mark byte, lines []byte) {
 	for line := range bytes.Lines(lines) {
-		if h.text = append(append(h.text, mark), line...); !bytes.HasSuffix(line, lf) {
-			h.text = append(h.text, "\n\\ No newline at end of file\n"...)
+		_, _ = h.Write([]byte{mark})
+		if _, _ = h.Write(line); !bytes.HasSuffix(line, lf) {
+			_, _ = h.Write([]byte("\n\\ No newline at end of file\n"))
 		}
 		if mark != '+' {
 			h.oldLines++

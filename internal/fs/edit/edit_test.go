@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 type replacement struct {
@@ -126,8 +127,8 @@ func TestDiffMarksOnlyWhatChanged(t *testing.T) {
 	want := "Index: f\n" + strings.Repeat("=", 67) + "\n--- f\toriginal\n+++ f\tmodified\n" +
 		"@@ -2,9 +2,9 @@\n 2\n 3\n 4\n 5\n-x\n+X\n =\n =\n =\n =\n" +
 		"@@ -12,5 +12,6 @@\n =\n =\n =\n =\n-y\n\\ No newline at end of file\n+y\n+z\n\\ No newline at end of file\n"
-	if err != nil || got.Diff("f") != want {
-		t.Errorf("got %v and\n%s\nwant\n%s", err, got.Diff("f"), want)
+	if err != nil || got.Diff("f", 1<<30).Text != want {
+		t.Errorf("got %v and\n%s\nwant\n%s", err, got.Diff("f", 1<<30).Text, want)
 	}
 }
 
@@ -186,8 +187,14 @@ func checkEdits(t *testing.T, file, old1, new1, old2, new2 string) {
 	if err != nil || strings.ContainsAny(all, "\r\ufeff\ufffd") {
 		return
 	}
-	if patched := patch(t, file, result.Diff("f")); patched != string(result.Content) {
-		t.Fatalf("the diff of %q gives %q, not %q:\n%s", file, patched, result.Content, result.Diff("f"))
+	whole := result.Diff("f", 1<<30).Text
+	if limit := len(whole) * 3 / 4; utf8.ValidString(file+new1+new2) && utf8.RuneStart(whole[limit]) {
+		if cut := result.Diff("f", limit); cut != (Diff{whole[:limit], len(whole) - limit}) {
+			t.Fatalf("%+v is not the first %d bytes of %q", cut, limit, whole)
+		}
+	}
+	if patched := patch(t, file, result.Diff("f", 1<<30).Text); patched != string(result.Content) {
+		t.Fatalf("the diff of %q gives %q, not %q:\n%s", file, patched, result.Content, result.Diff("f", 1<<30).Text)
 	}
 	between := strings.ReplaceAll(lf(file), lf(old1), lf(new1))
 	if exact := strings.Contains(lf(file), lf(old1)) && strings.Contains(between, lf(old2)); !exact || strings.ContainsAny(old1+old2, " \t") {

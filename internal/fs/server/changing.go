@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcptrio/mcptrio/internal/fs/change"
 	"github.com/mcptrio/mcptrio/internal/fs/document"
+	"github.com/mcptrio/mcptrio/internal/fs/edit"
 	"github.com/mcptrio/mcptrio/internal/fs/history"
 	"github.com/mcptrio/mcptrio/internal/service"
 	"github.com/mcptrio/mcptrio/internal/state"
@@ -70,8 +71,8 @@ func checkNotDocument(path string, content []byte) error {
 }
 
 // diffResult returns a diff in a fence that nothing in it can close, cut to the budget.
-func (r request) diffResult(diff string, dryRun bool) tool.Result {
-	shown, longest, run := tool.Cut(diff, r.Budget()*7/8), 2, 0
+func (r request) diffResult(diff edit.Diff, dryRun bool) tool.Result {
+	shown, longest, run := tool.Cut(diff.Text, r.Budget()*7/8), 2, 0
 	for i := 0; i < len(shown); i++ {
 		if run++; shown[i] != '`' {
 			run = 0
@@ -85,8 +86,8 @@ func (r request) diffResult(diff string, dryRun bool) tool.Result {
 	if dryRun {
 		result.Notef("Dry run: nothing was written.")
 	}
-	if len(shown) < len(diff) {
-		result.Notef("Only the first %d of the diff's %d bytes are shown; the change itself is not cut.", len(shown), len(diff))
+	if size := len(diff.Text) + diff.Omitted; len(shown) < size {
+		result.Notef("Only the first %d of the diff's %d bytes are shown; the change itself is not cut.", len(shown), size)
 	}
 	return result
 }

@@ -38,7 +38,7 @@ func (s *server) editFile(ctx context.Context, r request, args editFileArgs) (re
 		if err != nil {
 			return nil, fmt.Errorf("%w\n%s was not changed.", err, path)
 		}
-		result = r.diffResult(edited.Diff(tool.OneLine(path)), args.DryRun)
+		result = r.diffResult(edited.Diff(tool.OneLine(path), r.Budget()), args.DryRun)
 		result.Notes = append(result.Notes, notes...)
 		return edited.Content, nil
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/mcptrio/mcptrio/internal/fs/change"
 	"github.com/mcptrio/mcptrio/internal/fs/edit"
@@ -92,7 +91,7 @@ type replacing struct {
 
 type replaced struct {
 	matches int
-	diff    string // empty once the reply is full
+	diff    edit.Diff // empty once the reply is full
 }
 
 func (w *replacing) rewrite(path string, old []byte) ([]byte, error) {
@@ -103,13 +102,13 @@ func (w *replacing) rewrite(path string, old []byte) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", tool.OneLine(path), err)
 	}
-	w.diffSize -= len(w.files[path].diff)
+	w.diffSize -= len(w.files[path].diff.Text)
 	if delete(w.files, path); edited.Changed() {
 		file := replaced{matches: matches}
 		if w.diffSize < w.Budget() {
-			file.diff = edited.Diff(tool.OneLine(path))
+			file.diff = edited.Diff(tool.OneLine(path), w.Budget())
 		}
-		w.files[path], w.diffSize = file, w.diffSize+len(file.diff)
+		w.files[path], w.diffSize = file, w.diffSize+len(file.diff.Text)
 	}
 	return edited.Content, nil
 }
@@ -134,16 +133,16 @@ func (w *replacing) result(paths []string, dryRun bool) tool.Result {
 	if len(w.files) == 0 {
 		return tool.Result{Text: "The replacement changes nothing."}
 	}
-	var diff strings.Builder
+	var diff edit.Diff
 	matches, shown := 0, 0
 	for _, path := range paths {
 		file := w.files[path]
-		if matches += file.matches; file.diff != "" && (shown == 0 || diff.Len()+len(file.diff) <= w.Budget()*3/4) {
-			diff.WriteString(file.diff)
+		if matches += file.matches; file.diff.Text != "" && (shown == 0 || len(diff.Text)+len(file.diff.Text) <= w.Budget()*3/4) {
+			diff.Text, diff.Omitted = diff.Text+file.diff.Text, file.diff.Omitted
 			shown++
 		}
 	}
-	result := w.diffResult(diff.String(), dryRun)
+	result := w.diffResult(diff, dryRun)
 	result.Notef("Matches: %d. Files: %d.", matches, len(w.files))
 	if shown < len(w.files) {
 		result.Notef("The diff has room for %d of those files.", shown)
