@@ -1,7 +1,9 @@
 package walk
 
 import (
+	"errors"
 	"io"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -44,7 +46,7 @@ func RulesIn(box *sandbox.Sandbox, path string) Rules {
 		_, err := dir.Stat(name)
 		return err == nil || name == ignoreName // which Stat refuses if the policy lists types
 	}
-	rules := Rules{}.enter("", dir, has)
+	rules := Rules{}.enter(box, "", dir, has)
 	for name := range strings.FieldsFuncSeq(path[len(top):], func(r rune) bool { return r == filepath.Separator }) {
 		inner, err := dir.OpenDir(name)
 		if err != nil {
@@ -52,7 +54,7 @@ func RulesIn(box *sandbox.Sandbox, path string) Rules {
 		}
 		_ = dir.Close()
 		dir, rules.off = inner, rules.off || rules.Ignores(name, true)
-		rules = rules.enter(name, dir, has)
+		rules = rules.enter(box, name, dir, has)
 	}
 	return rules
 }
@@ -68,15 +70,50 @@ func (r Rules) Ignores(name string, isDir bool) bool {
 }
 
 // enter returns the rules of the subfolder dir; has says whether it holds a name.
-func (r Rules) enter(name string, dir *sandbox.Dir, has func(name string) bool) Rules {
+func (r Rules) enter(box *sandbox.Sandbox, name string, dir *sandbox.Dir, has func(name string) bool) Rules {
 	r.dir = join(r.dir, name)
 	if has(gitFolder) {
-		r = Rules{partial: r.partial}.with(readBelow(dir, gitFolder, "info", "exclude"))
+		r = Rules{partial: r.partial}.with(readExcludes(box, dir))
 	}
 	if !r.off && has(ignoreName) {
 		r = r.with(readBelow(dir, ignoreName))
 	}
 	return r
+}
+
+// readExcludes reads the rules that a repository keeps to itself. In a submodule or a linked
+// worktree, .git is a file that says where they are, and they count if the policy allows that place.
+func readExcludes(box *sandbox.Sandbox, top *sandbox.Dir) ([]byte, error) {
+	rules, err := readBelow(top, gitFolder, "info", "exclude")
+	if !errors.Is(err, sandbox.ErrNotDir) {
+		return rules, err
+	}
+	shared, err := folderNamedIn(box, top, gitFolder)
+	if err != nil {
+		return nil, err
+	}
+	defer shared.Close()
+	if common, err := folderNamedIn(box, shared, "commondir"); err == nil {
+		defer common.Close()
+		return readBelow(common, "info", "exclude")
+	}
+	return readBelow(shared, "info", "exclude")
+}
+
+func folderNamedIn(box *sandbox.Sandbox, dir *sandbox.Dir, name string) (*sandbox.Dir, error) {
+	content, err := readBelow(dir, name)
+	if err != nil {
+		return nil, err
+	}
+	path := strings.TrimPrefix(strings.TrimSpace(string(content)), "gitdir: ")
+	if !filepath.IsAbs(path) {
+		path = dir.Join(path)
+	}
+	folder, err := box.OpenDir(path)
+	if err != nil { // whatever the file says, it must not make the search count as incomplete
+		return nil, fs.ErrNotExist
+	}
+	return folder, nil
 }
 
 func readBelow(dir *sandbox.Dir, names ...string) ([]byte, error) {

@@ -84,7 +84,7 @@ func (t *Tree) below(parent *Folder, name string, dir *sandbox.Dir) (*Folder, er
 	}
 	f := &Folder{Dir: dir, Path: parent.Join(name), Depth: parent.Depth + 1, Rules: parent.Rules}
 	if !t.IncludeIgnored {
-		f.Rules = f.Rules.enter(name, dir, func(name string) bool {
+		f.Rules = f.Rules.enter(t.Box, name, dir, func(name string) bool {
 			named := func(e sandbox.DirEntry) bool { return e.Name == name }
 			return slices.ContainsFunc(listing.Entries, named) || slices.ContainsFunc(listing.Hidden, named)
 		})

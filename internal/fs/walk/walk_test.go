@@ -167,12 +167,18 @@ func TestWhereRulesComeFrom(t *testing.T) {
 	tree := plant(t, map[string]string{
 		".gitignore": "*.log\n/src/gen\ndeps/\n", "src/a.log": "", "src/gen": "", "src/main": "", "deps/p/a.log": "", "deps/p/b": "",
 		"logs/a.log": "", "other/.git/info/exclude": "x", "other/a.log": "", "other/x": "",
+		"tree/.git": "gitdir: ../other/.git/worktrees/t\r\n", "other/.git/worktrees/t/commondir": "../..\n", "tree/x": "", "tree/y": "",
+		"module/.git": "gitdir: ../other/.git/modules/m\n", "other/.git/modules/m/info/exclude": "y", "module/x": "", "module/y": "",
+		"astray/.git": "gitdir: ../../elsewhere\n", "astray/x": "",
 	})
 	for start, want := range map[string][]string{
 		"src":    {"main"},       // the rules above the start hold
 		"deps/p": {"a.log", "b"}, // an ignored folder that is asked for is walked whole
 		"logs":   {"a.log"},      // and so is one with nothing but ignored files
 		"other":  {"a.log"},      // another repository has its own rules
+		"tree":   {"y"},          // which its linked worktrees share
+		"module": {"x"},          // and its submodules do not
+		"astray": {"x"},
 	} {
 		tree.Path = start
 		got, _ := visited(t, tree)
