@@ -56,6 +56,13 @@ func (e *Engine) move(ctx context.Context, request Request, addTargets func(*tra
 	return err
 }
 
+// respell gives a destination its name as typed, if that found the move's own source as its look-alike.
+func (s *step) respell(source *step, typed string) {
+	if source.path == s.path && typed != s.name && sandbox.LookAlike(typed) == sandbox.LookAlike(s.name) {
+		s.path, s.name, s.exists = source.dir.Join(typed), typed, false
+	}
+}
+
 // fingerprint tells a file from another that later has its name. A large one is known by its size, so that moving stays quick.
 func (tx *transaction) fingerprint(s *step) string {
 	if !s.seen.Mode.IsRegular() {

@@ -108,9 +108,8 @@ func (tx *transaction) add(path string, intent sandbox.Intent, makeParents bool)
 	}
 	s := &step{Step: history.Step{Target: len(tx.steps)}, path: entry.Path, name: entry.Name(), seen: entry.Info, exists: entry.Exists}
 	s.namesFolder = path != "" && os.IsPathSeparator(path[len(path)-1])
-	// A move that only respells a name finds its own source as the look-alike.
-	if typed := filepath.Base(path); len(tx.steps) == 1 && tx.steps[0].path == s.path && typed != s.name && sandbox.LookAlike(typed) == sandbox.LookAlike(s.name) {
-		s.path, s.name, s.exists = dir.Join(typed), typed, false
+	if len(tx.steps) == 1 {
+		s.respell(tx.steps[0], filepath.Base(path))
 	}
 	if s.dir = tx.folders[dir.Path()]; s.dir != nil {
 		_ = entry.Close()
