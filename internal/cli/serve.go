@@ -3,12 +3,14 @@ package cli
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/mcptrio/mcptrio/internal/audit"
 	"github.com/mcptrio/mcptrio/internal/service"
@@ -90,6 +92,11 @@ func (a *app) serve(command *cobra.Command, folders []string) error {
 	if a.serving.http.Address != "" {
 		return a.serveHTTP(command.Context(), folders)
 	}
+	command.Flags().Visit(func(flag *pflag.Flag) {
+		if strings.HasPrefix(flag.Usage, "HTTP:") {
+			slog.Warn("--" + flag.Name + " has no effect without --http")
+		}
+	})
 	return a.open(folders, func(runtime *service.Runtime) error {
 		ctx := untilIdle(command.Context(), runtime, a.serving.idleTimeout)
 		a.announce(runtime, "stdio")
