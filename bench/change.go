@@ -39,8 +39,10 @@ func measureChanges(b *bench) {
 	b.race("Write 20 MB", 5, writing(20e6)(ours, filepath.Join(dir, "ours"))) // past the official server's message limit
 	each("Move a file", 200, 0, moving)
 	each("Create a folder", 200, 0, creating)
-	for _, files := range []int{200, 2000} {
-		measureTree(b, ours, must(os.MkdirTemp(dir, "")), files)
+	// ext4 without a journal is slow to make files for a minute after many were deleted, so all copying comes first.
+	trees := []*copiedTree{measureCopying(b, ours, dir, 200), measureCopying(b, ours, dir, 2000)}
+	for _, tree := range trees {
+		tree.measureDeleting(b, ours)
 	}
 	b.race("List history", 20, ours.calling("list_history", args{}, contains("delete_file")))
 }
@@ -101,24 +103,40 @@ func creating(c *client, path string) contender {
 	}
 }
 
-// measureTree times the tools that the official server lacks.
-func measureTree(b *bench, c *client, dir string, files int) {
-	content := numberedLines(4 << 10)
+// A copiedTree is a tree of small files that has been copied to several places.
+type copiedTree struct {
+	files   int
+	content string // of every file
+	copies  []string
+}
+
+func measureCopying(b *bench, c *client, dir string, files int) *copiedTree {
+	tree, source := &copiedTree{files: files, content: numberedLines(4 << 10)}, must(os.MkdirTemp(dir, ""))
 	for i := range files {
-		path := filepath.Join(dir, "tree", fmt.Sprint(i/20), fmt.Sprint(i))
+		path := filepath.Join(source, fmt.Sprint(i/20), fmt.Sprint(i))
 		check(os.MkdirAll(filepath.Dir(path), 0o755))
-		check(os.WriteFile(path, []byte(content), 0o644))
+		check(os.WriteFile(path, []byte(tree.content), 0o644))
 	}
-	copied := filepath.Join(dir, "copy")
-	sample := filepath.Join(copied, "0", "0")
-	copying := func() float64 {
-		return verified(c, "copy_file", args{"source": filepath.Join(dir, "tree"), "destination": copied}, sample, content)
-	}
-	deleting := c.calling("delete_file", args{"path": copied, "recursive": true}, func(string) bool {
-		_, err := os.Stat(copied)
-		return err != nil
+	b.race(fmt.Sprintf("Copy a tree of %d files", files), 3, func() float64 {
+		path := fmt.Sprint(source, "-copy", len(tree.copies))
+		tree.copies = append(tree.copies, path)
+		return verified(c, "copy_file", args{"source": source, "destination": path}, filepath.Join(path, "0", "0"), tree.content)
 	})
-	b.race(fmt.Sprintf("Copy a tree of %d files", files), 3, func() float64 { defer deleting(); return copying() })
-	b.race(fmt.Sprintf("Delete a tree of %d files", files), 3, func() float64 { copying(); return deleting() })
-	b.race(fmt.Sprintf("Undo the deletion of %d files", files), 3, func() float64 { defer deleting(); return verified(c, "undo", args{}, sample, content) })
+	return tree
+}
+
+func (t *copiedTree) measureDeleting(b *bench, c *client) {
+	deleted := 0
+	b.race(fmt.Sprintf("Delete a tree of %d files", t.files), 3, func() float64 {
+		path := t.copies[deleted]
+		deleted++
+		return c.calling("delete_file", args{"path": path, "recursive": true}, func(string) bool {
+			_, err := os.Stat(path)
+			return err != nil
+		})()
+	})
+	b.race(fmt.Sprintf("Undo the deletion of %d files", t.files), 3, func() float64 {
+		deleted--
+		return verified(c, "undo", args{}, filepath.Join(t.copies[deleted], "0", "0"), t.content)
+	})
 }

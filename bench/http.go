@@ -101,22 +101,14 @@ type webConnection struct {
 
 func dialHTTP(address, token string) *webConnection {
 	conn := must(net.Dial("tcp", address))
-	return &webConnection{conn, bufio.NewReader(conn), fmt.Sprintf("POST /mcp HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\n"+
+	return &webConnection{conn, bufio.NewReader(conn), fmt.Sprintf(" /mcp HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\n"+
 		"Content-Type: application/json\r\nAccept: application/json, text/event-stream\r\n", address, token)}
 }
 
 // post sends a message and returns the answer: of a stream, its last event. name is the tool, prompt or resource.
 func (w *webConnection) post(era, method, name string, body []byte) []byte {
-	head := w.head + "MCP-Protocol-Version: " + era + "\r\n"
-	if era == modern {
-		head += "Mcp-Method: " + method + "\r\nMcp-Name: " + name + "\r\n"
-	}
-	must(fmt.Fprintf(w.conn, "%sContent-Length: %d\r\n\r\n%s", head, len(body), body))
-	response := must(http.ReadResponse(w.answers, nil))
+	response := w.send("POST", era, method, name, body)
 	answer := must(io.ReadAll(response.Body))
-	if response.StatusCode >= 300 {
-		panic(fmt.Sprintf("%s: %s %.500s", method, response.Status, answer))
-	}
 	if method == "initialize" {
 		w.head += "Mcp-Session-Id: " + response.Header.Get("Mcp-Session-Id") + "\r\n"
 	}
@@ -124,4 +116,24 @@ func (w *webConnection) post(era, method, name string, body []byte) []byte {
 		return answer[bytes.LastIndex(answer, []byte("\ndata: "))+len("\ndata: "):]
 	}
 	return answer
+}
+
+// stream opens the stream of notifications, on a connection of its own.
+func (w *webConnection) stream(verb, era string, body []byte) *bufio.Reader {
+	second := dialHTTP(w.conn.RemoteAddr().String(), "")
+	second.head = w.head
+	return bufio.NewReader(second.send(verb, era, "subscriptions/listen", "", body).Body)
+}
+
+func (w *webConnection) send(verb, era, method, name string, body []byte) *http.Response {
+	head := verb + w.head + "MCP-Protocol-Version: " + era + "\r\n"
+	if era == modern {
+		head += "Mcp-Method: " + method + "\r\nMcp-Name: " + name + "\r\n"
+	}
+	must(fmt.Fprintf(w.conn, "%sContent-Length: %d\r\n\r\n%s", head, len(body), body))
+	response := must(http.ReadResponse(w.answers, nil))
+	if response.StatusCode >= 300 {
+		panic(fmt.Sprintf("%s: %s %.500s", method, response.Status, must(io.ReadAll(response.Body))))
+	}
+	return response
 }

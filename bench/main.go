@@ -78,7 +78,7 @@ func (b *bench) run(only string) (err error) {
 	}
 	slices.SortFunc(suites, func(a, b suite) int { return cmp.Compare(a.order, b.order) })
 	for _, s := range suites {
-		if needsPipes := s.name == "start" || s.name == "watch"; chosen.MatchString(s.name) && (!b.overHTTP || !needsPipes) {
+		if chosen.MatchString(s.name) && (!b.overHTTP || s.name != "start") {
 			log.Printf("measuring %s", s.name)
 			_ = exec.Command("sync").Run() // or the files of one suite would be written out during the next
 			s.run(b)

@@ -67,12 +67,17 @@ func (c *client) subscribe(path string) {
 	uri := sandbox.URI(path)
 	if c.era != modern {
 		c.request("resources/subscribe", args{"uri": uri})
+		if c.web != nil {
+			c.out = c.web.stream("GET", c.era, nil)
+		}
 		return
 	}
-	must(c.in.Write(c.encode("subscriptions/listen", args{"notifications": args{"resourceSubscriptions": []string{uri}}})))
-	if first := c.next(); !bytes.Contains(first, []byte("acknowledged")) {
-		panic("no acknowledgement: " + string(first))
+	if listen := c.encode("subscriptions/listen", args{"notifications": args{"resourceSubscriptions": []string{uri}}}); c.web != nil {
+		c.out = c.web.stream("POST", c.era, listen)
+	} else {
+		must(c.in.Write(listen))
 	}
+	c.skipTo("notifications/subscriptions/acknowledged")
 }
 
 func (c *client) inotifyWatches() (count int) {
@@ -83,10 +88,10 @@ func (c *client) inotifyWatches() (count int) {
 	return count
 }
 
-// skipTo reads messages up to one that names the URI.
-func (c *client) skipTo(uri string) {
+// skipTo reads messages up to one that holds a string, such as a URI.
+func (c *client) skipTo(text string) {
 	for found := false; !found; {
-		found = bytes.Contains(c.next(), []byte(`"`+uri+`"`))
+		found = bytes.Contains(c.next(), []byte(`"`+text+`"`))
 	}
 }
 
