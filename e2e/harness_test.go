@@ -15,6 +15,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/mcptrio/mcptrio/internal/testenv"
 )
 
 // patience bounds every wait, so that a hang fails instead of blocking. It measures nothing.
@@ -116,12 +118,7 @@ func contentOf(t *testing.T, path ...string) string {
 	return string(content)
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func wantEqual[T comparable](t *testing.T, got, want T) {
 	t.Helper()

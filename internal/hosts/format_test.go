@@ -10,6 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tailscale/hujson"
+
+	"github.com/mcptrio/mcptrio/internal/testenv"
 )
 
 var (
@@ -208,12 +210,7 @@ func checkEdits(t *testing.T, f format, section, text, word string, decode func(
 	wantSame(t, rest(removed), rest(text))
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func wantSame[T any](t *testing.T, got, want T) {
 	t.Helper()

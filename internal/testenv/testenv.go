@@ -28,3 +28,11 @@ func Program(t testing.TB, name string) string {
 	}
 	return path
 }
+
+// Must ends a test whose preparation has failed.
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

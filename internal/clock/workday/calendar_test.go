@@ -91,7 +91,7 @@ func TestAgreesWithAnotherLibrary(t *testing.T) {
 }
 
 func TestEveryCountryHasHolidays(t *testing.T) {
-	for _, code := range Countries() {
+	for code := range countryNames() {
 		holidays, _, err := calendar(t, code).Year(2024)
 		// Three have no people, and Ukraine suspended its holidays under martial law.
 		if none := slices.Contains([]string{"BV", "HM", "IO", "UA"}, code); err != nil || len(holidays) == 0 && !none {

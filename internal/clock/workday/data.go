@@ -47,9 +47,6 @@ func Version() string { return archive().Comment }
 // countryNames maps each ISO 3166 code to the country's name and other codes.
 var countryNames = sync.OnceValue(func() map[string][]string { return load[map[string][]string]("index") })
 
-// Countries returns the code of every country that has a calendar.
-func Countries() []string { return slices.Sorted(maps.Keys(countryNames())) }
-
 // A country is one file of the archive. The region "" is the country as a whole.
 type country struct {
 	First, Last int                  // the years covered

@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/mcptrio/mcptrio/internal/fs/index"
+	"github.com/mcptrio/mcptrio/internal/testenv"
 )
 
 // smallWindow makes short texts cross windows, and their lines outgrow one.
@@ -22,12 +23,7 @@ const smallWindow = 3 * MaxLine
 
 var everything = Limits{Bytes: math.MaxInt}
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func scanText(t *testing.T, pattern *Pattern, text string, limits Limits) Found {
 	t.Helper()

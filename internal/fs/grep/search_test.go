@@ -30,11 +30,12 @@ func TestIndexIsNeverStale(t *testing.T) {
 	if !index.Trusts(dir) {
 		testenv.Missing(t, "needs TMPDIR on a file system whose ctime can be trusted")
 	}
+	listings := index.NewListings(128e6)
 	find := func(x *index.Index, text string) string {
 		pattern, err := Compile(text, true, false)
 		must(t, err)
 		var paths []string
-		skipped, err := Search{Tree: walk.Tree{Box: box}, Pattern: pattern, Index: x}.Run(t.Context(), func(f File) bool {
+		skipped, err := Search{Tree: walk.Tree{Box: box, Listings: listings}, Pattern: pattern, Index: x}.Run(t.Context(), func(f File) bool {
 			paths = append(paths, f.Path)
 			return true
 		})
@@ -45,9 +46,11 @@ func TestIndexIsNeverStale(t *testing.T) {
 
 	x := index.New(128e6)
 	unindexed := find(x, "words 0007")
-	for deadline := time.Now().Add(time.Minute); x.Len() < count; time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("only %d files were indexed", x.Len())
+	for i, deadline := 0, time.Now().Add(time.Minute); i < count; {
+		if _, indexed := x.Lookup(dir, filepath.Base(path(i))); indexed {
+			i++
+		} else if time.Sleep(5 * time.Millisecond); time.Now().After(deadline) {
+			t.Fatalf("only %d files were indexed", i)
 		}
 	}
 	if summary, _ := x.Lookup(dir, "0001"); summary.MayHold(index.NewQuery([][]string{{"new things"}})) {

@@ -78,13 +78,6 @@ func (x *Index) Lookup(dir *sandbox.Dir, name string) (Summary, bool) {
 	return e.Summary, true
 }
 
-// Len returns how many files are indexed.
-func (x *Index) Len() int {
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	return len(x.entries)
-}
-
 // Cost is what reading a file costs a search, or 0 if it is too new to be indexed now.
 func Cost(info *sandbox.Info, now time.Time) int64 {
 	if !settled(info, now) {

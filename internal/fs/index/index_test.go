@@ -13,12 +13,7 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 // withFiles runs a test on a fake clock that starts at the moment when the files a to d were written.
 func withFiles(t *testing.T, test func(t *testing.T, dir *sandbox.Dir)) {

@@ -18,12 +18,7 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 // plant makes a tree of files, given by their slash-separated paths.
 func plant(t *testing.T, files map[string]string) Tree {

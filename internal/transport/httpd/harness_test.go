@@ -19,6 +19,7 @@ import (
 
 	"github.com/mcptrio/mcptrio/internal/audit"
 	"github.com/mcptrio/mcptrio/internal/service"
+	"github.com/mcptrio/mcptrio/internal/testenv"
 	"github.com/mcptrio/mcptrio/internal/tool"
 )
 
@@ -295,9 +296,4 @@ func bounded(t *testing.T) context.Context {
 	return ctx
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must

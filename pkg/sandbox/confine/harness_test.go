@@ -152,12 +152,7 @@ func waitFor(t *testing.T, event <-chan struct{}) {
 	}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+var must = testenv.Must
 
 func wantEqual[T comparable](t *testing.T, got, want T) {
 	t.Helper()
