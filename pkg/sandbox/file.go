@@ -94,7 +94,7 @@ var ErrBusy = errors.New("is open in another program")
 // HoldWriters makes programs that open the file for writing wait until it is
 // closed, and returns a function that reports whether any is waiting. It fails with
 // [ErrBusy] if one has the file open already. If f is open for writing, readers count too.
-// It fails with [fs.ErrPermission] on another user's file, and with [errors.ErrUnsupported]
+// It fails with [fs.ErrPermission] on another user's file, unless run as root, and with [errors.ErrUnsupported]
 // where the system has no leases, as anywhere but Linux.
 func (f *File) HoldWriters() (waiting func() bool, err error) {
 	waiting, err = holdWriters(f.handle, f.writable)

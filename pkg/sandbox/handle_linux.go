@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -86,7 +87,11 @@ func holdWriters(handle fileHandle, writable bool) (waiting func() bool, err err
 	if writable {
 		kind = unix.F_WRLCK
 	}
-	switch _, err = unix.FcntlInt(uintptr(handle), unix.F_SETLEASE, kind); {
+	lease := func() { _, err = unix.FcntlInt(uintptr(handle), unix.F_SETLEASE, kind) }
+	if lease(); errors.Is(err, unix.EACCES) && unix.Geteuid() == 0 {
+		asOwner(handle, lease)
+	}
+	switch {
 	case errors.Is(err, unix.EAGAIN) && !leasesNeedServer(handle):
 		return nil, ErrBusy
 	case errors.Is(err, unix.EACCES):
@@ -95,9 +100,23 @@ func holdWriters(handle fileHandle, writable bool) (waiting func() bool, err err
 		return nil, errors.ErrUnsupported
 	}
 	return func() bool {
-		lease, _ := unix.FcntlInt(uintptr(handle), unix.F_GETLEASE, 0)
-		return lease != kind
+		held, _ := unix.FcntlInt(uintptr(handle), unix.F_GETLEASE, 0)
+		return held != kind
 	}, nil
+}
+
+// asOwner makes a call as the file's owner, if it may. Root in a container lacks the right to lease others' files, but has this one.
+func asOwner(handle fileHandle, call func()) {
+	info, err := statFile(handle)
+	if err != nil {
+		return
+	}
+	runtime.LockOSThread() // the identity is the thread's
+	defer runtime.UnlockOSThread()
+	if before, err := unix.SetfsuidRetUid(info.UID); err == nil {
+		call()
+		_ = unix.Setfsuid(before) // going back is always allowed
+	}
 }
 
 // leasesNeedServer reports whether EAGAIN may only mean that a file server granted no delegation.

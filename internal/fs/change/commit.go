@@ -112,7 +112,14 @@ func (tx *transaction) swap(s *step) error {
 	}
 	_ = file.Close()
 	switch {
-	case errors.Is(err, sandbox.ErrBusy), errors.Is(err, sandbox.ErrCrossDevice), errors.Is(err, fs.ErrPermission): // held open, mounted, another user's, or in a sticky folder
+	case errors.Is(err, fs.ErrPermission): // another user's, whose other files would each cost one more attempt
+		for _, other := range tx.steps {
+			if other.seen.UID == s.seen.UID {
+				tx.inPlace[other.path] = true
+			}
+		}
+		return changedError{s.path}
+	case errors.Is(err, sandbox.ErrBusy), errors.Is(err, sandbox.ErrCrossDevice): // held open, or mounted
 		tx.inPlace[s.path] = true
 		return changedError{s.path}
 	case errors.Is(err, sandbox.ErrChanged):

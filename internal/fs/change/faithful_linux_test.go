@@ -3,8 +3,8 @@ package change
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -65,11 +65,11 @@ func TestLinksAreMovedAndDeletedThemselves(t *testing.T) {
 }
 
 func TestProgramThatKeepsTheFileOpenLosesNothing(t *testing.T) {
-	for _, owner := range []string{"ours", "another user's"} {
+	for _, owner := range []string{"ours", "another user's", "leased as its owner"} {
 		t.Run(owner, func(t *testing.T) {
 			f := newFixture(t, map[string]string{"log": "old\n"})
 			if owner != "ours" {
-				testenv.Disown(t, f.path("log"))
+				testenv.Disown(t, owner == "leased as its owner", f.path("log"))
 			}
 			log := must(os.OpenFile(f.path("log"), os.O_WRONLY|os.O_APPEND, 0))
 			defer log.Close()
@@ -77,6 +77,45 @@ func TestProgramThatKeepsTheFileOpenLosesNothing(t *testing.T) {
 			must(log.WriteString("theirs\n"))
 			f.wantContent("log", "new\ntheirs\n")
 		})
+	}
+}
+
+func TestRootInAContainerChangesManyFiles(t *testing.T) {
+	for _, mayActAsOwner := range []bool{true, false} {
+		t.Run(fmt.Sprint(mayActAsOwner), func(t *testing.T) {
+			f, attempts := newFixture(t, nil), 0
+			var paths []string
+			for i := range 20 {
+				paths = append(paths, f.path(fmt.Sprint(i)))
+				check(os.WriteFile(paths[i], []byte("old"), 0o644))
+			}
+			testenv.Disown(t, mayActAsOwner, paths...)
+			before := must(os.Stat(paths[0]))
+			check(f.Rewrite(t.Context(), f.Request, paths, func(string, []byte) ([]byte, error) { attempts++; return []byte("new"), nil }))
+			f.wantContent("19", "new")
+			if renamed := !os.SameFile(before, must(os.Stat(paths[0]))); renamed != mayActAsOwner || attempts > 2*len(paths) {
+				t.Errorf("replaced by a rename: %v; %d attempts", renamed, attempts)
+			}
+		})
+	}
+}
+
+func TestAppendDuringARewriteInPlaceIsKept(t *testing.T) {
+	for _, content := range []string{"new\n", "much longer than the old content\n"} {
+		f := newFixture(t, map[string]string{"log": "old content\n"})
+		dir := must(f.Box.OpenDir("."))
+		file := must(dir.OpenFile("log", os.O_RDWR, 0))
+		log := must(os.OpenFile(f.path("log"), os.O_WRONLY|os.O_APPEND, 0))
+		overwrite := func() error {
+			return (&transaction{ctx: t.Context()}).overwrite(file, 0, history.Item{Size: int64(len(content))}, func(item history.Item) (io.ReadCloser, error) {
+				must(log.WriteString("theirs\n"))
+				return fromBytes([]byte(content))(item)
+			})
+		}
+		check(overwrite())
+		f.wantError(overwrite(), "another program") // the file is no longer as it was opened
+		f.wantContent("log", content+"theirs\n")
+		check(errors.Join(file.Close(), log.Close(), dir.Close()))
 	}
 }
 
@@ -101,39 +140,12 @@ func TestProgramThatKeepsAppendingLosesNothing(t *testing.T) {
 	f.wantContent("log", strings.Repeat("ours\n", edits)+strings.Repeat("theirs\n", lines))
 }
 
-// mayMount reports whether the test is running in a mount namespace of its own. If not, it runs it in one.
-func mayMount(t *testing.T) bool {
-	if os.Getenv("MCPTRIO_TEST_MOUNTS") != "" {
-		return true
-	}
-	cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-	cmd.Env = append(os.Environ(), "MCPTRIO_TEST_MOUNTS=1")
-	cmd.SysProcAttr = &syscall.SysProcAttr{
-		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS,
-		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
-		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
-	}
-	output, err := cmd.CombinedOutput()
-	if _, ran := errors.AsType[*exec.ExitError](err); err != nil && !ran || strings.Contains(string(output), "cannot mount") {
-		testenv.Missing(t, "needs user namespaces that may mount: %v", err)
-	} else if err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
-	return false
+func smallDisk(t *testing.T) string {
+	return testenv.Mount(t, "tmpfs", t.TempDir(), "tmpfs", 0, "size=256k")
 }
-
-func mount(t *testing.T, source, target, kind string, flags uintptr, options string) string {
-	if err := unix.Mount(source, target, kind, flags, options); err != nil {
-		t.Fatalf("cannot mount: %v", err)
-	}
-	t.Cleanup(func() { check(unix.Unmount(target, unix.MNT_DETACH)) })
-	return target
-}
-
-func smallDisk(t *testing.T) string { return mount(t, "tmpfs", t.TempDir(), "tmpfs", 0, "size=256k") }
 
 func TestMoveAcrossFileSystems(t *testing.T) {
-	if !mayMount(t) {
+	if !testenv.MayMount(t) {
 		return
 	}
 	disk := smallDisk(t)
@@ -156,7 +168,7 @@ func TestMoveAcrossFileSystems(t *testing.T) {
 }
 
 func TestFullDisk(t *testing.T) {
-	if !mayMount(t) {
+	if !testenv.MayMount(t) {
 		return
 	}
 	disk, tooMuch := smallDisk(t), strings.Repeat("x", 300<<10)
@@ -182,11 +194,11 @@ func TestFullDisk(t *testing.T) {
 }
 
 func TestFileThatIsAMount(t *testing.T) {
-	if !mayMount(t) {
+	if !testenv.MayMount(t) {
 		return
 	}
 	f := newFixture(t, map[string]string{"host": "old", "mounted": ""})
-	mount(t, f.path("host"), f.path("mounted"), "", unix.MS_BIND, "")
+	testenv.Mount(t, f.path("host"), f.path("mounted"), "", unix.MS_BIND, "")
 	check(f.write("mounted", "new"))
 	f.wantContent("host", "new")
 	must(f.undo(""))
@@ -194,12 +206,12 @@ func TestFileThatIsAMount(t *testing.T) {
 }
 
 func TestRemovalThatFailsHalfWayPutsAllBack(t *testing.T) {
-	if !mayMount(t) {
+	if !testenv.MayMount(t) {
 		return
 	}
 	disk := smallDisk(t)
 	f := newFixture(t, map[string]string{"host": "0", "tree/a/a": "1", "tree/mounted": "", "tree/z": "2"}, disk)
-	mount(t, f.path("host"), f.path("tree/mounted"), "", unix.MS_BIND, "")
+	testenv.Mount(t, f.path("host"), f.path("tree/mounted"), "", unix.MS_BIND, "")
 	before := treeOf(f.root)
 	f.wantError(f.Delete(t.Context(), f.Request, "tree", true, false), f.path("tree/mounted"))
 	f.wantError(f.Move(t.Context(), f.Request, "tree", filepath.Join(disk, "tree")), f.path("tree/mounted"))

@@ -41,14 +41,17 @@ func (tx *transaction) rewriteInPlace(s *step) error {
 	return tx.overwrite(file, s.Keep, s.After[0], s.new)
 }
 
-// overwrite makes the item's content follow the file's first keep bytes.
+// overwrite makes the item's content follow the file's first keep bytes. The size is set first,
+// right after a last look, so that what another program appends meanwhile lands after the new content.
 func (tx *transaction) overwrite(file *sandbox.File, keep int64, item history.Item, from source) error {
 	attributes, _ := file.Attributes()
-	written, err := tx.pour(io.NewOffsetWriter(file, keep), from, item)
-	if err != nil {
+	if now, err := file.Stat(); err != nil || now.Size != file.Info.Size || !now.ModTime.Equal(file.Info.ModTime) {
+		return cmp.Or(err, error(changedError{file.Path()}))
+	}
+	if err := file.Truncate(keep + item.Size); err != nil {
 		return err
 	}
-	err = file.Truncate(keep + written.Size)
+	_, err := tx.pour(io.NewOffsetWriter(file, keep), from, item)
 	if attributes.Mode&(fs.ModeSetuid|fs.ModeSetgid) != 0 || attributes.Extended["security.capability"] != nil {
 		attributes.ModTime = time.Time{}
 		_ = file.SetAttributes(attributes) // a write clears these, and only the owner may set them again
@@ -75,7 +78,8 @@ func (tx *transaction) isTorn(s *step) bool {
 		return false
 	}
 	for i, b := range now {
-		if (i >= len(before) || b != before[i]) && (i >= len(after) || b != after[i]) {
+		unwritten := b == 0 && i >= min(len(before), len(after))
+		if (i >= len(before) || b != before[i]) && (i >= len(after) || b != after[i]) && !unwritten {
 			return false
 		}
 	}

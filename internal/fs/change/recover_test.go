@@ -28,6 +28,7 @@ func TestRecovery(t *testing.T) {
 		{name: "half taken", left: "old one", wantA: "old one", wantB: "old one"},
 		{name: "changed since", left: "theirs", wantA: "old one", wantB: "theirs", wantState: "interrupted"},
 		{name: "torn", linked: true, left: "new one", wantA: "old one", wantB: "old one"},
+		{name: "torn at its new size", linked: true, left: "old one\x00", wantA: "old one", wantB: "old one"},
 		{name: "torn, then changed", linked: true, left: "new ONE", wantA: "old one", wantB: "new ONE", wantState: "interrupted"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
