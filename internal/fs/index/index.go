@@ -7,7 +7,6 @@
 package index
 
 import (
-	"errors"
 	"log/slog"
 	"maps"
 	"runtime/debug"
@@ -176,10 +175,8 @@ func showsChanges(dir *sandbox.Dir, name string, info *sandbox.Info) bool {
 	if err != nil {
 		return false
 	}
-	defer file.Close() // which lets writers in again at once
-	// A program that has the file open already may have it mapped, and can then write unseen.
-	_, err = file.HoldWriters()
-	return err == nil || !errors.Is(err, sandbox.ErrBusy) && exposeMappedWrites(file) == nil
+	defer file.Close()
+	return showsMappedWrites(dir, file)
 }
 
 func (b *Build) store(info *sandbox.Info, summary Summary) {

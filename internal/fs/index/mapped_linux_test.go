@@ -1,6 +1,7 @@
 package index
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -11,15 +12,28 @@ import (
 	"github.com/mcptrio/mcptrio/internal/testenv"
 )
 
-func TestMappedWriteToAnotherUsersFileMovesItsCtime(t *testing.T) {
+func TestMappedWriteToAnotherUsersFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "mapped")
 	must(t, os.WriteFile(path, []byte("old"), 0o644))
-	testenv.Disown(t, path)
+	testenv.Disown(t, false, path)
+	checkMappedWriteShows(t, path)
+}
+
+func TestMappedWriteOnOverlay(t *testing.T) {
+	if !testenv.MayMount(t) {
+		return
+	}
+	layers := "lowerdir=" + t.TempDir() + ",upperdir=" + t.TempDir() + ",workdir=" + t.TempDir()
+	path := filepath.Join(testenv.Mount(t, "overlay", t.TempDir(), "overlay", 0, layers), "mapped")
+	must(t, os.WriteFile(path, []byte("old"), 0o644))
+	checkMappedWriteShows(t, path)
+}
+
+func checkMappedWriteShows(t *testing.T, path string) {
 	file, err := os.OpenFile(path, os.O_RDWR, 0)
 	must(t, err)
-	defer file.Close()
 	mapping, err := unix.Mmap(int(file.Fd()), 0, 3, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
-	must(t, err)
+	must(t, errors.Join(err, file.Close()))
 	defer func() { must(t, unix.Munmap(mapping)) }()
 	copy(mapping, "one") // the page is dirty now, and takes further writes without a fault
 
@@ -32,7 +46,7 @@ func TestMappedWriteToAnotherUsersFileMovesItsCtime(t *testing.T) {
 	indexed, err := dir.Stat("mapped")
 	must(t, err)
 	if !showsChanges(dir, "mapped", &indexed) {
-		t.Fatal("another user's file is not indexed")
+		t.Fatal("the file is not indexed")
 	}
 	time.Sleep(20 * time.Millisecond) // a tick of the kernel's clock
 	copy(mapping, "two")

@@ -12,5 +12,5 @@ func Trusts(dir *sandbox.Dir) bool {
 	return unix.Fstatfs(int(dir.Fd()), &stat) == nil && unix.ByteSliceToString(stat.Fstypename[:]) == "apfs"
 }
 
-// exposeMappedWrites has no means here: a write through a mapping shows once its page is written out.
-func exposeMappedWrites(*sandbox.File) error { return nil }
+// showsMappedWrites has no means to tell: here such a write shows once its page is written out.
+func showsMappedWrites(*sandbox.Dir, *sandbox.File) bool { return true }
