@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 )
 
 const contextLines = 4
@@ -14,7 +15,7 @@ type Diff struct {
 	Omitted int // bytes that follow it
 }
 
-// Diff returns the change in the file's real lines, in the official server's format. It keeps about limit bytes.
+// Diff returns the change in the file's real lines, in the official server's format. It keeps the first limit bytes.
 func (r Result) Diff(name string, limit int) Diff {
 	out := boundedText{limit: limit}
 	fmt.Fprintf(&out, "Index: %s\n%s\n--- %[1]s\toriginal\n+++ %[1]s\tmodified\n", name, strings.Repeat("=", 67))
@@ -41,7 +42,7 @@ func (r Result) Diff(name string, limit int) Diff {
 		out.omitted += h.omitted
 		line, growth, done = line+h.oldLines, growth+h.newLines-h.oldLines, end
 	}
-	return Diff{strings.ToValidUTF8(string(out.text), "\uFFFD"), out.omitted}
+	return Diff{string(out.text), out.omitted}
 }
 
 // boundedText keeps the start of what is written to it, and counts the rest.
@@ -63,6 +64,9 @@ type hunk struct {
 
 func (h *hunk) add(mark byte, lines []byte) {
 	for line := range bytes.Lines(lines) {
+		if !utf8.Valid(line) {
+			line = bytes.ToValidUTF8(line, []byte("\uFFFD"))
+		}
 		_, _ = h.Write([]byte{mark})
 		if _, _ = h.Write(line); !bytes.HasSuffix(line, lf) {
 			_, _ = h.Write([]byte("\n\\ No newline at end of file\n"))

@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
-	"unicode/utf8"
 )
 
 type replacement struct {
@@ -176,6 +175,7 @@ func FuzzEdits(f *testing.F) {
 	f.Add("a\r\nb\nc", "a\nb", "x", "c", "\n")
 	f.Add("  a\n\tb\n", "a\nb", "a\nc", "q", "")
 	f.Add("def f():\n\n        pass\n", "a        b", "x", " ", "")
+	f.Add("a\nbc", "a", "\x00", "b", "0")
 	f.Fuzz(checkEdits)
 }
 
@@ -188,10 +188,8 @@ func checkEdits(t *testing.T, file, old1, new1, old2, new2 string) {
 		return
 	}
 	whole := result.Diff("f", 1<<30).Text
-	if limit := len(whole) * 3 / 4; utf8.ValidString(file+new1+new2) && utf8.RuneStart(whole[limit]) {
-		if cut := result.Diff("f", limit); cut != (Diff{whole[:limit], len(whole) - limit}) {
-			t.Fatalf("%+v is not the first %d bytes of %q", cut, limit, whole)
-		}
+	if limit := len(whole) * 3 / 4; result.Diff("f", limit) != (Diff{whole[:limit], len(whole) - limit}) {
+		t.Fatalf("%+v is not the first %d bytes of %q", result.Diff("f", limit), limit, whole)
 	}
 	if patched := patch(t, file, result.Diff("f", 1<<30).Text); patched != string(result.Content) {
 		t.Fatalf("the diff of %q gives %q, not %q:\n%s", file, patched, result.Content, result.Diff("f", 1<<30).Text)
@@ -230,8 +228,8 @@ func patch(t *testing.T, file, diff string) string {
 		if got := strings.Count(out.String(), "\n") + min(newCount, 1); got != newStart {
 			t.Fatalf("%s starts at new line %d", header, got)
 		}
-		for text := range strings.Lines(strings.ReplaceAll(body, noNewline, "\x00\n")) {
-			mark, text := text[0], strings.TrimSuffix(text[1:], "\x00\n")
+		for text := range strings.Lines(strings.ReplaceAll(body, noNewline, "\ufffd\n")) {
+			mark, text := text[0], strings.TrimSuffix(text[1:], "\ufffd\n")
 			if mark != '+' {
 				if !strings.HasPrefix(file, text) {
 					t.Fatalf("%q is not at line %d:\n%s", text, line+1, diff)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/mcptrio/mcptrio/internal/fs/change"
 	"github.com/mcptrio/mcptrio/internal/fs/edit"
@@ -133,16 +134,16 @@ func (w *replacing) result(paths []string, dryRun bool) tool.Result {
 	if len(w.files) == 0 {
 		return tool.Result{Text: "The replacement changes nothing."}
 	}
-	var diff edit.Diff
-	matches, shown := 0, 0
+	var diff strings.Builder
+	matches, shown, omitted := 0, 0, 0
 	for _, path := range paths {
 		file := w.files[path]
-		if matches += file.matches; file.diff.Text != "" && (shown == 0 || len(diff.Text)+len(file.diff.Text) <= w.Budget()*3/4) {
-			diff.Text, diff.Omitted = diff.Text+file.diff.Text, file.diff.Omitted
-			shown++
+		if matches += file.matches; file.diff.Text != "" && (shown == 0 || diff.Len()+len(file.diff.Text) <= w.Budget()*3/4) {
+			diff.WriteString(file.diff.Text)
+			shown, omitted = shown+1, omitted+file.diff.Omitted
 		}
 	}
-	result := w.diffResult(diff, dryRun)
+	result := w.diffResult(edit.Diff{Text: diff.String(), Omitted: omitted}, dryRun)
 	result.Notef("Matches: %d. Files: %d.", matches, len(w.files))
 	if shown < len(w.files) {
 		result.Notef("The diff has room for %d of those files.", shown)
