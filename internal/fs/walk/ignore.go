@@ -88,25 +88,27 @@ func readExcludes(box *sandbox.Sandbox, top *sandbox.Dir) ([]byte, error) {
 	if !errors.Is(err, sandbox.ErrNotDir) {
 		return rules, err
 	}
-	shared, err := folderNamedIn(box, top, gitFolder)
+	shared, err := folderNamedIn(box, top, gitFolder, "gitdir: ")
 	if err != nil {
 		return nil, err
 	}
 	defer shared.Close()
-	if common, err := folderNamedIn(box, shared, "commondir"); err == nil {
+	if common, err := folderNamedIn(box, shared, "commondir", ""); err == nil {
 		defer common.Close()
 		return readBelow(common, "info", "exclude")
 	}
 	return readBelow(shared, "info", "exclude")
 }
 
-func folderNamedIn(box *sandbox.Sandbox, dir *sandbox.Dir, name string) (*sandbox.Dir, error) {
+func folderNamedIn(box *sandbox.Sandbox, dir *sandbox.Dir, name, prefix string) (*sandbox.Dir, error) {
 	content, err := readBelow(dir, name)
 	if err != nil {
 		return nil, err
 	}
-	path := strings.TrimPrefix(strings.TrimSpace(string(content)), "gitdir: ")
-	if !filepath.IsAbs(path) {
+	path, found := strings.CutPrefix(strings.TrimSpace(string(content)), prefix)
+	if !found {
+		return nil, fs.ErrNotExist
+	} else if !filepath.IsAbs(path) {
 		path = dir.Join(path)
 	}
 	folder, err := box.OpenDir(path)

@@ -5,6 +5,7 @@ import (
 	"container/list"
 	"context"
 	"fmt"
+	"os"
 	"runtime"
 	"runtime/debug"
 	"sync"
@@ -24,9 +25,19 @@ const (
 	maxHeld   = 1024 // reports that may wait behind a slow task before the workers do too
 )
 
-// Cores returns how many goroutines can work at once. It gives the scheduler one processor more than
-// that: with none idle, it would interrupt the workers every 20 µs to take theirs during system calls.
-var Cores = sync.OnceValue(func() int { return runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1) })
+// Cores returns how many goroutines can work at once.
+var Cores = sync.OnceValue(func() int {
+	defer addIdleProcessor()
+	return runtime.GOMAXPROCS(0)
+})
+
+// addIdleProcessor changes the whole process. With no processor idle, Go's scheduler
+// interrupts the workers every 20 µs, to take theirs away during system calls.
+func addIdleProcessor() {
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
+	}
+}
 
 // Parallel visits every entry below the start, or the start itself if that is a
 // file. If ctx ends, it still runs the reports that it has, and returns ctx's error.
