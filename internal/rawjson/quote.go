@@ -49,12 +49,12 @@ blocks:
 		copyBlock((*block)(out[:]), (*block)(in[:]))
 		added := 0
 		for marks := specials((*block)(in[:])); marks != 0; marks &= marks - 1 {
-			at := bits.TrailingZeros64(marks) % blockSize
+			at := bits.TrailingZeros64(marks) % blockSize // this and the mask below only spare bounds checks
 			letter := shortEscapes[in[at]]
 			if letter == 0 {
 				break blocks
 			}
-			to := out[at+added&(blockSize-1):]
+			to := out[at+(added&(blockSize-1)):]
 			to[0], to[1] = '\\', letter
 			copyBlock((*block)(to[2:]), (*block)(in[at+1:]))
 			added++
@@ -88,5 +88,6 @@ func specialsOf8(in []byte) uint64 {
 	low := word & lows
 	// Each sum carries into a byte's high bit unless the byte is special. Flipping bit 1 swaps the quote with the space.
 	notControlOrQuote, notBackslash := (low^ones*2)+ones*(0x7f-' '), (low^ones*'\\')+lows
-	return highs &^ (notControlOrQuote&notBackslash | word) * gather >> 56 // the product has the high bits side by side
+	special := highs &^ ((notControlOrQuote & notBackslash) | word)
+	return (special * gather) >> 56 // the product has the high bits side by side
 }

@@ -19,7 +19,7 @@ func decoded(t *testing.T, encoded []byte) (value any) {
 	return value
 }
 
-func TestAppendAgreesWithMCPGo(t *testing.T) {
+func TestWriteLineAgreesWithMCPGo(t *testing.T) {
 	full := &mcp.CallToolResult{
 		Result:               mcp.Result{ResultType: mcp.ResultTypeComplete, Meta: &mcp.Meta{ProgressToken: "t"}},
 		Content:              []mcp.Content{mcp.NewTextContent("<\"\n\x00\xff é"), mcp.NewImageContent("AA==", "image/png")},
