@@ -120,6 +120,14 @@ func TestLongEditKeepsMixedEndings(t *testing.T) {
 	}
 }
 
+func TestSplitLongLastLine(t *testing.T) {
+	const count = 200_000
+	result, err := apply("top\r\n"+strings.Repeat("a=f(b);", count), "", replacement{";", ";\n", true})
+	if want := "top\r\n" + strings.Repeat("a=f(b);\r\n", count); err != nil || string(result.Content) != want {
+		t.Errorf("got %.100q, %v", result.Content, err)
+	}
+}
+
 func TestDiffMarksOnlyWhatChanged(t *testing.T) {
 	file := "1\n2\n3\n4\n5\nx\n" + strings.Repeat("=\n", 9) + "y"
 	got, err := apply(file, "", replacement{old: file, new: strings.NewReplacer("x", "X", "y", "y\nz").Replace(file)})

@@ -72,10 +72,14 @@ func (f *File) changedLines(r region) []Splice {
 	var changes []Splice
 	for _, run := range diffLines(oldLines, newLines) {
 		change := Splice{Start: f.decodedOffset(starts[run.Start]), End: f.decodedOffset(starts[run.End])}
+		var ending []byte
 		for i, line := range newLines[run.ReplStart:run.ReplEnd] {
+			if i == 0 || run.Start+i < run.End { // the rest share one, and finding it can take a pass over a long line
+				ending = f.endingBefore(starts[min(run.Start+i+1, run.End)])
+			}
 			body, ended := strings.CutSuffix(line, "\n")
 			if change.New = append(change.New, body...); ended {
-				change.New = append(change.New, f.endingBefore(starts[min(run.Start+i+1, run.End)])...)
+				change.New = append(change.New, ending...)
 			}
 		}
 		changes = append(changes, change)
