@@ -54,15 +54,19 @@ const pageContent = `BT/A 10 Tf 0 700 Td[(Ca)-20(f\351)-300(menu)]TJ 200 0 Td(4.
 /Span<</ActualText(!)>>BDC<0003>Tj EMC/A 10 Tf 0 -12 Td(o)Tj 3 Tc(ni)Tj 0 Tc ET/X Do`
 
 func docxOf(body string) []byte {
-	var out bytes.Buffer
-	archive := zip.NewWriter(&out)
-	for name, content := range map[string]string{
+	return wordParts(map[string]string{
 		"document": "<body>" + body + "</body>",
 		"styles":   `<style styleId="berschrift2"><name val="heading 2"/></style>`,
 		"numbering": `<abstractNum abstractNumId="0"><lvl ilvl="0"><start val="1"/><numFmt val="lowerLetter"/><lvlText val="%1)"/></lvl></abstractNum><num numId="1"><abstractNumId val="0"/></num>` +
 			`<num numId="2"><abstractNumId val="0"/><lvlOverride ilvl="0"><startOverride val="5"/></lvlOverride></num>`,
 		"footnotes": `<footnote id="1"><p><r><t>Net.</t></r></p></footnote>`,
-	} {
+	})
+}
+
+func wordParts(parts map[string]string) []byte {
+	var out bytes.Buffer
+	archive := zip.NewWriter(&out)
+	for name, content := range parts {
 		w, _ := archive.Create("word/" + name + ".xml")
 		fmt.Fprintf(w, "<part>%s</part>", content)
 	}
@@ -147,6 +151,20 @@ func TestFormulasWithEmptyResults(t *testing.T) {
 		t.Fatal(err)
 	}
 	if got, err := xlsxText(stored.Bytes(), testLimit); !bytes.HasSuffix(got, []byte("| =1+3000 |  |\n")) {
+		t.Errorf("got %.100q, %v", got, err)
+	}
+}
+
+func TestManyLists(t *testing.T) {
+	const count = 20_000
+	var numbering, body strings.Builder
+	for i := 1; i <= count; i++ {
+		fmt.Fprintf(&numbering, `<abstractNum abstractNumId="%d"><lvl ilvl="0"><start val="%[1]d"/><numFmt val="decimal"/><lvlText val="%%1."/></lvl></abstractNum>`, i)
+		fmt.Fprintf(&numbering, `<num numId="%d"><abstractNumId val="%[1]d"/></num>`, i)
+		fmt.Fprintf(&body, `<p><pPr><numPr><numId val="%d"/></numPr></pPr><t>x</t></p>`, i)
+	}
+	content := wordParts(map[string]string{"document": "<body>" + body.String() + "</body>", "numbering": numbering.String()})
+	if got, err := docxText(content, 64<<20); !bytes.HasSuffix(got, []byte("19999. x\n\n20000. x\n")) {
 		t.Errorf("got %.100q, %v", got, err)
 	}
 }

@@ -40,6 +40,17 @@ func (e element) child(name string, attrAndValue ...string) element {
 	return element{}
 }
 
+// byID indexes the children of a name by an attribute. The first with a value wins, as in child.
+func (e element) byID(name, attr string) map[string]element {
+	index := map[string]element{}
+	for _, c := range slices.Backward(e.Children) {
+		if c.XMLName.Local == name {
+			index[c.attr(attr)] = c
+		}
+	}
+	return index
+}
+
 func (e element) has(name string) bool { return e.child(name).XMLName.Local != "" }
 
 // isOn reports whether a property is there and not switched off.
@@ -51,8 +62,8 @@ func (e element) value(name string) string { return e.child(name).attr("val") }
 
 // A wordFile writes a DOCX file as Markdown.
 type wordFile struct {
-	styles, numbering element
-	counts            map[string]*[9]int // items so far, by list and level
+	styles, lists, listFormats map[string]element // by id, since a long document has thousands of each
+	counts                     map[string]*[9]int // items so far, by list and level
 }
 
 func docxText(content []byte, limit int64) ([]byte, error) {
@@ -65,7 +76,11 @@ func docxText(content []byte, limit int64) ([]byte, error) {
 		err = cmp.Or(err, partErr)
 		return e
 	}
-	w := wordFile{styles: part("styles"), numbering: part("numbering"), counts: map[string]*[9]int{}}
+	numbering := part("numbering")
+	w := wordFile{
+		styles: part("styles").byID("style", "styleId"), lists: numbering.byID("num", "numId"),
+		listFormats: numbering.byID("abstractNum", "abstractNumId"), counts: map[string]*[9]int{},
+	}
 	body := part("document").child("body")
 	if body.XMLName.Local == "" {
 		body = part("document2").child("body") // as Word for the web names it

@@ -8,7 +8,7 @@ import (
 
 // prefix returns the marks of a heading or a list item, from a paragraph's properties or else its style's.
 func (w *wordFile) prefix(properties element) string {
-	style := w.styles.child("style", "styleId", properties.value("pStyle"))
+	style := w.styles[properties.value("pStyle")]
 	inherited, name := style.child("pPr"), strings.ToLower(style.value("name")) // built-in names are English in every locale
 	level, _ := strconv.Atoi(strings.TrimPrefix(name, "heading "))
 	if outline, err := strconv.Atoi(cmp.Or(properties.value("outlineLvl"), inherited.value("outlineLvl"))); err == nil {
@@ -34,9 +34,8 @@ func (w *wordFile) label(list string, depth int) string {
 	if list == "" {
 		return ""
 	}
-	own := w.numbering.child("num", "numId", list)
-	id := own.value("abstractNumId")
-	shared := w.numbering.child("abstractNum", "abstractNumId", id)
+	own := w.lists[list]
+	shared := w.listFormats[own.value("abstractNumId")]
 	override := func(i int) element { return own.child("lvlOverride", "ilvl", strconv.Itoa(i)) }
 	level := func(i int) element {
 		if override(i).has("lvl") {
