@@ -41,22 +41,44 @@ func RulesIn(box *sandbox.Sandbox, path string) Rules {
 	if err != nil {
 		return Rules{partial: isFault(err)}
 	}
+	rules := Rules{}.enter(box, "", dir, mayHold(dir))
+	rules.descend(box, dir, path[len(top):], func(_ string, inner Rules) { rules = inner })
+	return rules
+}
+
+// Down visits each folder on the way from the rules' own to one below it, with what [RulesIn]
+// gives there. Both are real paths. It reads no ignore file that the rules already hold.
+func (r Rules) Down(box *sandbox.Sandbox, from, to string, visit func(path string, rules Rules)) {
+	dir, err := box.OpenDir(from)
+	if err != nil {
+		visit(to, Rules{partial: isFault(err)})
+		return
+	}
+	r.descend(box, dir, to[len(from):], visit)
+}
+
+// descend closes dir. If a folder cannot be opened, its last visit is to the end of the way, with no rules.
+func (r Rules) descend(box *sandbox.Sandbox, dir *sandbox.Dir, way string, visit func(string, Rules)) {
 	defer func() { _ = dir.Close() }()
-	has := func(name string) bool {
+	end := filepath.Join(dir.Path(), way)
+	for name := range strings.FieldsFuncSeq(way, func(r rune) bool { return r == filepath.Separator }) {
+		inner, err := dir.OpenDir(name)
+		if err != nil {
+			visit(end, Rules{partial: isFault(err)})
+			return
+		}
+		_ = dir.Close()
+		dir, r.off = inner, r.off || r.Ignores(name, true)
+		r = r.enter(box, name, dir, mayHold(dir))
+		visit(dir.Path(), r)
+	}
+}
+
+func mayHold(dir *sandbox.Dir) func(name string) bool {
+	return func(name string) bool {
 		_, err := dir.Stat(name)
 		return err == nil || name == ignoreName // which Stat refuses if the policy lists types
 	}
-	rules := Rules{}.enter(box, "", dir, has)
-	for name := range strings.FieldsFuncSeq(path[len(top):], func(r rune) bool { return r == filepath.Separator }) {
-		inner, err := dir.OpenDir(name)
-		if err != nil {
-			return Rules{partial: isFault(err)}
-		}
-		_ = dir.Close()
-		dir, rules.off = inner, rules.off || rules.Ignores(name, true)
-		rules = rules.enter(box, name, dir, has)
-	}
-	return rules
 }
 
 // Ignores reports whether git ignores a name in the folder. It always does .git.
