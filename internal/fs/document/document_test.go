@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ledongthuc/pdf"
 	"github.com/xuri/excelize/v2"
 
 	"github.com/mcptrio/mcptrio/internal/testenv"
@@ -166,6 +167,29 @@ func TestManyLists(t *testing.T) {
 	content := wordParts(map[string]string{"document": "<body>" + body.String() + "</body>", "numbering": numbering.String()})
 	if got, err := docxText(content, 64<<20); !bytes.HasSuffix(got, []byte("19999. x\n\n20000. x\n")) {
 		t.Errorf("got %.100q, %v", got, err)
+	}
+}
+
+func TestPagesShareResources(t *testing.T) {
+	out, table := []byte("%PDF-1.4\n"), "0000000000 65535 f \n"
+	for i, object := range []string{
+		"[<</Resources 2 0 R>> <</Resources 2 0 R>> <</Resources 3 0 R>> <</A<</Resources 2 0 R>>/Resources<<>>>> <</A<</Resources 2 0 R>>>>]",
+		"<</Font<<>>>>", "<</Font<<>>>>",
+	} {
+		table += fmt.Sprintf("%010d 00000 n \n", len(out))
+		out = fmt.Appendf(out, "%d 0 obj\n%s\nendobj\n", i+1, object)
+	}
+	out = fmt.Appendf(out, "xref\n0 4\n%strailer\n<</Size 4/Root 1 0 R>>\nstartxref\n%d\n%%%%EOF\n", table, len(out))
+	reader, err := pdf.NewReader(bytes.NewReader(out), int64(len(out)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	f, pages := pdfFile{resources: map[string]*resources{}}, reader.Trailer().Key("Root")
+	first := f.resourcesOf(pages.Index(0), nil)
+	for i := range pages.Len() {
+		if shared := f.resourcesOf(pages.Index(i), nil) == first; shared != (i < 2) {
+			t.Errorf("page %d shares the first one's resources: %v", i+1, shared)
+		}
 	}
 }
 

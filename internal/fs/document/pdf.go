@@ -14,13 +14,14 @@ import (
 // A pdfFile collects a PDF's text. The library parses objects and streams. Its own text functions
 // drop spaces, pass over forms and misjudge wide fonts, so the text operators are followed here.
 type pdfFile struct {
-	out     []byte
-	room    int64 // what streams may still unpack to
-	fonts   map[string]*font
-	pages   int
-	hasText bool
-	damage  any // what stopped the first page that could not be read
-	pen     pen
+	out       []byte
+	room      int64 // what streams may still unpack to
+	fonts     map[string]*font
+	resources map[string]*resources
+	pages     int
+	hasText   bool
+	damage    any // what stopped the first page that could not be read
+	pen       pen
 }
 
 func pdfText(content []byte, limit int64) ([]byte, error) {
@@ -41,8 +42,8 @@ func pdfText(content []byte, limit int64) ([]byte, error) {
 	if lock := reader.Trailer().Key("Encrypt"); !lock.IsNull() && lock.Key("V").Int64() < 4 && lock.Key("Length").Int64() < 88 {
 		return nil, errEncrypted // the library accepts such short keys, and then misreads the file
 	}
-	f := pdfFile{room: limit, fonts: map[string]*font{}}
-	f.addPages(reader.Trailer().Key("Root").Key("Pages"), pdf.Value{}, 0)
+	f := pdfFile{room: limit, fonts: map[string]*font{}, resources: map[string]*resources{}}
+	f.addPages(reader.Trailer().Key("Root").Key("Pages"), newResources(pdf.Value{}), 0)
 	switch {
 	case f.room < 0:
 		return nil, tooLarge(limit)
@@ -61,13 +62,11 @@ func pdfText(content []byte, limit int64) ([]byte, error) {
 // Pages and forms nest. Deeper than this, they refer to themselves.
 const mostNesting = 32
 
-func (f *pdfFile) addPages(node, resources pdf.Value, depth int) {
+func (f *pdfFile) addPages(node pdf.Value, resources *resources, depth int) {
 	if depth > mostNesting {
 		panic("its pages form a loop")
 	}
-	if own := node.Key("Resources"); !own.IsNull() {
-		resources = own
-	}
+	resources = f.resourcesOf(node, resources)
 	kids := node.Key("Kids")
 	if kids.IsNull() && !node.IsNull() {
 		f.addPage(node, resources)
@@ -77,7 +76,7 @@ func (f *pdfFile) addPages(node, resources pdf.Value, depth int) {
 	}
 }
 
-func (f *pdfFile) addPage(page, resources pdf.Value) {
+func (f *pdfFile) addPage(page pdf.Value, resources *resources) {
 	if f.pages++; f.pages > 1 {
 		f.out = append(f.out, '\n')
 	}

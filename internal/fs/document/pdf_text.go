@@ -41,7 +41,7 @@ type textState struct {
 type drawing struct {
 	textState
 	file      *pdfFile
-	resources pdf.Value
+	resources *resources
 	fonts     map[string]*font
 	saved     []textState
 	operands  []pdf.Value
@@ -50,7 +50,7 @@ type drawing struct {
 	actual *string
 }
 
-func (f *pdfFile) draw(stream, resources pdf.Value, state textState, depth int) {
+func (f *pdfFile) draw(stream pdf.Value, resources *resources, state textState, depth int) {
 	if depth < mostNesting && f.admit(stream) {
 		d := drawing{textState: state, file: f, resources: resources, fonts: map[string]*font{}, depth: depth}
 		pdf.Interpret(stream, d.operate)
@@ -101,7 +101,7 @@ func (d *drawing) operate(stack *pdf.Stack, operator string) {
 	case "Tf":
 		name := d.operand(0).Name()
 		if d.fonts[name] == nil {
-			d.fonts[name] = d.file.font(d.resources.Key("Font").Key(name))
+			d.fonts[name] = d.file.font(d.resources.fonts().Key(name))
 		}
 		d.font, d.size = d.fonts[name], second
 	case `"`:
@@ -125,7 +125,7 @@ func (d *drawing) operate(stack *pdf.Stack, operator string) {
 	case "EMC":
 		d.actual = nil
 	case "Do":
-		d.drawForm(d.resources.Key("XObject").Key(d.operand(0).Name()))
+		d.drawForm(d.resources.forms().Key(d.operand(0).Name()))
 	}
 }
 
@@ -135,12 +135,9 @@ func (d *drawing) drawForm(form pdf.Value) {
 	if form.Key("Subtype").Name() != "Form" {
 		return
 	}
-	state, resources := d.textState, form.Key("Resources")
+	state, resources := d.textState, d.file.resourcesOf(form, d.resources)
 	if m := form.Key("Matrix"); m.Len() == len(identity) {
 		state.transform = matrixOf(m.Index).times(state.transform)
-	}
-	if resources.IsNull() {
-		resources = d.resources
 	}
 	d.file.draw(form, resources, state, d.depth+1)
 }
