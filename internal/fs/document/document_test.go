@@ -156,6 +156,20 @@ func TestFormulasWithEmptyResults(t *testing.T) {
 	}
 }
 
+func TestMergedFormulaShowsOnce(t *testing.T) {
+	book := excelize.NewFile()
+	_ = book.SetCellFormula("Sheet1", "A1", "1+1")
+	_ = book.SetCellValue("Sheet1", "C1", "end")
+	_ = book.MergeCell("Sheet1", "A1", "B1")
+	stored, err := book.WriteToBuffer()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := xlsxText(stored.Bytes(), testLimit); !bytes.Contains(got, []byte("| =1+1 |  | end |")) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func TestManyLists(t *testing.T) {
 	const count = 20_000
 	var numbering, body strings.Builder

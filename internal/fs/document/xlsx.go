@@ -30,6 +30,9 @@ func xlsxText(content []byte, limit int64) ([]byte, error) {
 	}
 	var out []byte
 	noResults, emptyResults := anyPartMatches(book, `f>\s*</(\w+:)?c>`), anyPartMatches(book, `f>\s*<(\w+:)?v\s*(/>|></)`)
+	if noResults || emptyResults {
+		dropMerges(book)
+	}
 	for _, sheet := range sheets {
 		rows, err := book.GetRows(sheet)
 		if err != nil {
@@ -57,6 +60,17 @@ func anyPartMatches(book *excelize.File, pattern string) (found bool) {
 		found = found || compiled.Match(content)
 	}
 	return found
+}
+
+// dropMerges removes the lists of merged cells. The library would go through
+// one at each look-up, and give the first cell's formula for all of its range.
+func dropMerges(book *excelize.File) {
+	merges := regexp.MustCompile(`(?s)<(\w+:)?mergeCells\b.*</(\w+:)?mergeCells>`)
+	for name, part := range book.Pkg.Range {
+		if content, _ := part.([]byte); bytes.Contains(content, []byte("mergeCells>")) {
+			book.Pkg.Store(name, merges.ReplaceAll(content, nil))
+		}
+	}
 }
 
 // showUncomputed puts in the formulas that have no stored result, as in a workbook that a script wrote.
