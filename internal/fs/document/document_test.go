@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/ledongthuc/pdf"
@@ -236,6 +237,16 @@ func TestWorkerLimits(t *testing.T) {
 	if err := awaitLimit(time.Millisecond, 1<<40); !strings.Contains(err.Error(), "takes more than") {
 		t.Errorf("past the time limit: %v", err)
 	}
+}
+
+func TestWaitForWorkerEnds(t *testing.T) {
+	defer func(real chan struct{}) { workers = real }(workers)
+	synctest.Test(t, func(t *testing.T) {
+		workers = make(chan struct{})
+		if _, err := inWorker(t.Context(), DOCX, nil, testLimit); !errors.Is(err, errBusy) {
+			t.Errorf("got %v", err)
+		}
+	})
 }
 
 func TestNameAloneMakesNoDocument(t *testing.T) {

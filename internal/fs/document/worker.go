@@ -89,11 +89,14 @@ func selfPath() (string, error) {
 }
 
 func inWorker(ctx context.Context, kind Kind, content []byte, limit int64) ([]byte, error) {
+	// A worker keeps its own limit, so this one ends only a call that has had to wait for its turn.
+	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit+5*time.Second, errBusy)
+	defer cancel()
 	select {
 	case workers <- struct{}{}:
 		defer func() { <-workers }()
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return nil, context.Cause(ctx)
 	}
 	self, err := selfPath()
 	if err != nil {
@@ -105,7 +108,7 @@ func inWorker(ctx context.Context, kind Kind, content []byte, limit int64) ([]by
 	exit, ran := errors.AsType[*exec.ExitError](err)
 	switch {
 	case ctx.Err() != nil:
-		return nil, ctx.Err()
+		return nil, context.Cause(ctx)
 	case err == nil:
 		return output, nil
 	case !ran:
@@ -115,6 +118,8 @@ func inWorker(ctx context.Context, kind Kind, content []byte, limit int64) ([]by
 	}
 	return nil, corrupt("its parser crashed")
 }
+
+var errBusy = errors.New("the converter is busy with other files; try again when they are done")
 
 var errEncrypted = errors.New("it is encrypted; save a copy without a password or restrictions")
 
