@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/mcptrio/mcptrio/internal/fs/edit"
 )
@@ -80,7 +81,11 @@ func (r *Replacer) Splices(text []byte, limit int64) ([]edit.Splice, error) {
 		}
 		start, end := lineAround(text, at)
 		line := text[start : end-1]
-		for _, match := range r.matchesIn(line) {
+		matches, err := r.matchesIn(line)
+		if err != nil {
+			return nil, err
+		}
+		for _, match := range matches {
 			splice := edit.Splice{Start: start + match[0], End: start + match[1], New: r.regexp.Expand(nil, r.template, line, match)}
 			splices, added = append(splices, splice), added+int64(len(splice.New))
 			if len(splices) > maxMatches {
@@ -96,11 +101,16 @@ func (r *Replacer) Splices(text []byte, limit int64) ([]edit.Splice, error) {
 
 // matchesIn asks for ever more matches, so that it can stop in between. Each one
 // can cost regexp a pass over the whole line, and regexp cannot be interrupted.
-func (r *Replacer) matchesIn(line []byte) [][]int {
-	for wanted := 8; ; wanted *= 2 {
+func (r *Replacer) matchesIn(line []byte) ([][]int, error) {
+	deadline, limited := r.ctx.Deadline()
+	for wanted := 8; r.ctx.Err() == nil; wanted *= 2 {
+		start := time.Now()
 		matches := r.regexp.FindAllSubmatchIndex(line, wanted)
-		if len(matches) < wanted || wanted > maxMatches || r.ctx.Err() != nil {
-			return matches
+		if len(matches) < wanted || wanted > maxMatches {
+			return matches, nil
+		} else if limited && time.Until(deadline) < 2*time.Since(start) { // the next round takes about twice as long
+			return nil, context.DeadlineExceeded
 		}
 	}
+	return nil, r.ctx.Err()
 }
