@@ -77,8 +77,10 @@ func (f *File) startsInIndent(s Splice) bool {
 	if old := f.view[s.Start:s.End]; len(indentOf(old)) == 0 || multiline(old) || !multiline(s.New) {
 		return false
 	}
-	before := bytes.TrimRight(f.view[:s.Start], " \t")
-	return len(before) < s.Start && (len(before) == 0 || bytes.HasSuffix(before, lf))
+	const deepestIndent = 512 // looking further back for each match in a run of spaces would take quadratic time
+	from := max(s.Start-deepestIndent, 0)
+	indentStart := from + len(bytes.TrimRight(f.view[from:s.Start], " \t"))
+	return indentStart < s.Start && (indentStart == 0 || f.view[indentStart-1] == '\n')
 }
 
 const mostLinesNamed = 20
