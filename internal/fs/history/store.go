@@ -39,7 +39,8 @@ type Store struct {
 	dir    string
 	limits Limits
 
-	mu sync.Mutex
+	mu      sync.Mutex
+	changes map[string]Change // by id
 	// What has been added since the last pruning. They start past the mark, so the first change prunes.
 	newBytes   int64
 	newRecords int
@@ -98,17 +99,41 @@ func (s *Store) ids(state string) ([]string, error) {
 func (s *Store) Changes(visit func(Change) bool) error {
 	ids, err := s.ids(done)
 	for _, id := range ids {
-		record, err := s.Open(id)
+		change, err := s.change(id)
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, ErrUnsealed) || errors.Is(err, errLaterFormat) {
 			continue
 		} else if err != nil {
 			return err
 		}
-		if record.Close(); !visit(record.Change) {
+		if !visit(change) {
 			break
 		}
 	}
 	return err
+}
+
+// change returns a finished record's first line. That never changes, so a short one is remembered.
+func (s *Store) change(id string) (Change, error) {
+	const fewTargets = 4
+	s.mu.Lock()
+	change, known := s.changes[id]
+	s.mu.Unlock()
+	if known {
+		return change, nil
+	}
+	record, err := s.Open(id)
+	if err != nil {
+		return Change{}, err
+	}
+	if record.Close(); len(record.Targets) <= fewTargets {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.changes == nil || len(s.changes) > 2*s.limits.Records { // most have been pruned by then
+			s.changes = map[string]Change{}
+		}
+		s.changes[id] = record.Change
+	}
+	return record.Change, nil
 }
 
 // Open opens the record of a finished change. It fails with [fs.ErrNotExist] if there is none.

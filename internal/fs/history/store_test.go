@@ -43,6 +43,23 @@ func TestOldestRecordsArePruned(t *testing.T) {
 	}
 }
 
+func TestRememberedChangesFollowTheStore(t *testing.T) {
+	store := NewStore(t.TempDir(), DefaultLimits)
+	listed := func() (ids []string) {
+		if err := store.Changes(func(change Change) bool { ids = append(ids, change.ID); return true }); err != nil {
+			t.Fatal(err)
+		}
+		return ids
+	}
+	pruned, kept := add(t, store, 1), add(t, store, 1)
+	if listed(); len(store.changes) != 2 || os.Remove(filepath.Join(store.dir, done, pruned)) != nil {
+		t.Fatalf("%d changes are remembered", len(store.changes))
+	}
+	if want := []string{add(t, NewStore(store.dir, DefaultLimits), 1), kept}; !slices.Equal(listed(), want) {
+		t.Errorf("got %v, want %v", listed(), want)
+	}
+}
+
 // format1 is a record as format 1 stores it. Every later version must read it.
 const format1 = `{"format":1,"id":"0hxq3k2m1a7zz","time":"2027-01-02T15:04:05Z","tool":"write_file","process":"P","targets":[{"path":"/caf%E9 100%25","kind":"file"}]}
 old
