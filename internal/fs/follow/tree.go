@@ -57,12 +57,13 @@ func (t *Tree) enters(path string) bool {
 	if IsDependencies(path) {
 		return false
 	}
-	known, dir := t.latest.Load(), filepath.Dir(path)
+	latest, dir := t.latest.Load(), filepath.Dir(path)
+	known := latest
 	for known != nil && (!sandbox.Contains(known.dir, dir) || time.Since(known.read) > rulesLife) {
 		known = known.parent
 	}
 	rules := t.rulesIn(dir, known)
-	t.latest.Store(rules)
+	t.latest.CompareAndSwap(latest, rules) // unless Next has dropped them meanwhile
 	return !rules.own.Ignores(filepath.Base(path), true)
 }
 
