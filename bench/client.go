@@ -24,12 +24,12 @@ const maxAnswer = 16 << 20
 // A client speaks MCP over a server's pipes with as little work of its own as
 // possible: the clock runs from the first byte sent to the last one received.
 type client struct {
-	cmd  *exec.Cmd
-	in   *os.File
-	out  *bufio.Reader
-	era  string
-	id   int
-	web  *webConnection // in place of the pipes
+	cmd *exec.Cmd
+	in  *os.File
+	out *bufio.Reader
+	era string
+	id  int
+	web *webConnection // in place of the pipes
 }
 
 // args are a request's parameters or a tool's arguments, which differ from server to server.

@@ -240,7 +240,7 @@ func TestWorkerLimits(t *testing.T) {
 }
 
 func TestWaitForWorkerEnds(t *testing.T) {
-	defer func(real chan struct{}) { workers = real }(workers)
+	defer func(usual chan struct{}) { workers = usual }(workers)
 	synctest.Test(t, func(t *testing.T) {
 		workers = make(chan struct{})
 		if _, err := inWorker(t.Context(), DOCX, nil, testLimit); !errors.Is(err, errBusy) {
