@@ -105,7 +105,7 @@ func holdWriters(handle fileHandle, writable bool) (waiting func() bool, err err
 	}, nil
 }
 
-// asOwner makes a call as the file's owner, if it may. Root in a container lacks the right to lease others' files, but has this one.
+// asOwner makes a call as the file's owner, if it may. Root in a container lacks CAP_LEASE, but has CAP_SETUID.
 func asOwner(handle fileHandle, call func()) {
 	info, err := statFile(handle)
 	if err != nil {

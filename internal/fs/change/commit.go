@@ -112,7 +112,7 @@ func (tx *transaction) swap(s *step) error {
 	}
 	_ = file.Close()
 	switch {
-	case errors.Is(err, fs.ErrPermission): // another user's, whose other files would each cost one more attempt
+	case errors.Is(err, fs.ErrPermission): // another user's, with no lease or in a sticky folder; each of their other files would cost one more attempt
 		for _, other := range tx.steps {
 			if other.seen.UID == s.seen.UID {
 				tx.inPlace[other.path] = true

@@ -107,9 +107,12 @@ func TestAppendDuringARewriteInPlaceIsKept(t *testing.T) {
 		file := must(dir.OpenFile("log", os.O_RDWR, 0))
 		log := must(os.OpenFile(f.path("log"), os.O_WRONLY|os.O_APPEND, 0))
 		overwrite := func() error {
-			return (&transaction{ctx: t.Context()}).overwrite(file, 0, history.Item{Size: int64(len(content))}, func(item history.Item) (io.ReadCloser, error) {
-				must(log.WriteString("theirs\n"))
-				return fromBytes([]byte(content))(item)
+			return (&transaction{ctx: t.Context()}).overwrite(file, overwriting{
+				seen: file.Info, item: history.Item{Size: int64(len(content))}, sizeFirst: true,
+				from: func(item history.Item) (io.ReadCloser, error) {
+					must(log.WriteString("theirs\n"))
+					return fromBytes([]byte(content))(item)
+				},
 			})
 		}
 		check(overwrite())
@@ -191,6 +194,23 @@ func TestFullDisk(t *testing.T) {
 	f.keep = false
 	check(f.Append(t.Context(), f.Request, "roomy", 0, to(tooMuch)))
 	f.wantContent("roomy", tooMuch+tooMuch)
+}
+
+func TestRecoveryOnAFullDiskIsTriedAgain(t *testing.T) {
+	if !testenv.MayMount(t) {
+		return
+	}
+	disk, old := smallDisk(t), strings.Repeat("x", 100<<10)
+	f, path, filler := newFixture(t, nil, disk), filepath.Join(disk, "linked"), filepath.Join(disk, "filler")
+	check(errors.Join(f.write(path, old), os.Link(path, path+"2"), f.write(path, "new")))
+	f.unfinish()
+	check(os.WriteFile(path, []byte("nxx"), 0o644))
+	f.wantError(os.WriteFile(filler, make([]byte, 300<<10), 0o644), "no space")
+	f.restart(history.DefaultLimits)
+	check(os.Remove(filler))
+	if f.restart(history.DefaultLimits); string(must(os.ReadFile(path))) != old {
+		t.Error("the file was not restored")
+	}
 }
 
 func TestFileThatIsAMount(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/mcptrio/mcptrio/internal/fs/history"
@@ -32,26 +33,58 @@ func (tx *transaction) rewriteInPlace(s *step) error {
 		}
 		return file.Sync()
 	}
-	if _, err := file.HoldWriters(); errors.Is(err, sandbox.ErrBusy) && time.Since(file.Info.ModTime).Abs() < quietFor {
+	_, unheld := file.HoldWriters()
+	if errors.Is(unheld, sandbox.ErrBusy) && time.Since(file.Info.ModTime).Abs() < quietFor {
 		return changedError{s.path}
 	}
 	if err := tx.checkUnchanged(s, file); err != nil {
 		return err
 	}
-	return tx.overwrite(file, s.Keep, s.After[0], s.new)
+	recorded := s.Before[0].At != 0 && s.After[0].At != 0
+	return tx.overwrite(file, overwriting{seen: file.Info, keep: s.Keep, item: s.After[0], from: s.new, sizeFirst: unheld != nil && recorded})
 }
 
-// overwrite makes the item's content follow the file's first keep bytes. The size is set first,
-// right after a last look, so that what another program appends meanwhile lands after the new content.
-func (tx *transaction) overwrite(file *sandbox.File, keep int64, item history.Item, from source) error {
-	attributes, _ := file.Attributes()
-	if now, err := file.Stat(); err != nil || now.Size != file.Info.Size || !now.ModTime.Equal(file.Info.ModTime) {
-		return cmp.Or(err, error(changedError{file.Path()}))
-	}
-	if err := file.Truncate(keep + item.Size); err != nil {
+// restoreInPlace puts a step's Before back, unless the file has changed since it was judged.
+func (tx *transaction) restoreInPlace(s *step, judged sandbox.Info) error {
+	file, err := s.dir.OpenFile(s.name, os.O_RDWR, 0)
+	if err != nil {
 		return err
 	}
-	_, err := tx.pour(io.NewOffsetWriter(file, keep), from, item)
+	defer file.Close()
+	if err := tx.sum(slices.Clone(s.Before), s.old); err != nil { // find damage before writing any of it
+		return err
+	}
+	_, unheld := file.HoldWriters()
+	return tx.overwrite(file, overwriting{seen: judged, keep: s.Keep, item: s.Before[0], from: s.old, sizeFirst: unheld != nil})
+}
+
+// An overwriting makes an item's content follow a file's first keep bytes.
+type overwriting struct {
+	seen sandbox.Info // what the file must still be
+	keep int64
+	item history.Item
+	from source
+	// sizeFirst makes what another program appends meanwhile land after the new content.
+	// Otherwise the size is set last, so that a crash leaves the old tail and its room on the disk.
+	sizeFirst bool
+}
+
+func (tx *transaction) overwrite(file *sandbox.File, o overwriting) error {
+	attributes, _ := file.Attributes()
+	now, err := file.Stat()
+	switch {
+	case err != nil:
+	case now.Size != o.seen.Size || !now.ModTime.Equal(o.seen.ModTime):
+		err = changedError{file.Path()}
+	case o.sizeFirst:
+		err = file.Truncate(o.keep + o.item.Size)
+	}
+	if err != nil {
+		return err
+	}
+	if _, err = tx.pour(io.NewOffsetWriter(file, o.keep), o.from, o.item); err == nil && !o.sizeFirst {
+		err = file.Truncate(o.keep + o.item.Size)
+	}
 	if attributes.Mode&(fs.ModeSetuid|fs.ModeSetgid) != 0 || attributes.Extended["security.capability"] != nil {
 		attributes.ModTime = time.Time{}
 		_ = file.SetAttributes(attributes) // a write clears these, and only the owner may set them again
@@ -59,7 +92,7 @@ func (tx *transaction) overwrite(file *sandbox.File, keep int64, item history.It
 	return cmp.Or(err, file.Sync())
 }
 
-// isTorn reports whether the file is a mixture of the step's two sides and nothing else,
+// isTorn reports whether the file is a mixture of the step's two sides and of room not yet written,
 // which is what a rewrite leaves if it is cut short and nobody has touched the file since.
 func (tx *transaction) isTorn(s *step) bool {
 	file, err := s.dir.Open(s.name)
@@ -78,8 +111,9 @@ func (tx *transaction) isTorn(s *step) bool {
 		return false
 	}
 	for i, b := range now {
-		unwritten := b == 0 && i >= min(len(before), len(after))
-		if (i >= len(before) || b != before[i]) && (i >= len(after) || b != after[i]) && !unwritten {
+		isOld, isNew := i < len(before) && b == before[i], i < len(after) && b == after[i]
+		unwritten := b == 0 && i >= min(len(before), len(after)) && size == max(oldSize, newSize)
+		if !isOld && !isNew && !unwritten {
 			return false
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"io/fs"
 	"log/slog"
-	"os"
 	"slices"
+	"syscall"
 
 	"github.com/mcptrio/mcptrio/internal/fs/history"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
@@ -103,25 +103,24 @@ func (tx *transaction) rollBack(steps []*step) bool {
 		if !s.active() {
 			continue
 		}
-		if state := tx.stateOf(s); state == overtaken || state != notTaken && tx.reverse(s) != nil {
+		judged, _ := s.dir.Stat(s.name)
+		switch tx.stateOf(s) {
+		case notTaken:
+		case overtaken:
 			tx.outcome = stuck
+		case taken, torn:
+			if err := tx.reverse(s, judged); err != nil {
+				tx.outcome, tx.lackedRoom = stuck, tx.lackedRoom || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+			}
 		}
 	}
 	return tx.syncFolders() == nil && tx.outcome != stuck
 }
 
-// reverse takes a step backwards.
-func (tx *transaction) reverse(s *step) (err error) {
+// reverse takes a step backwards. judged is its target from just before its state was found.
+func (tx *transaction) reverse(s *step, judged sandbox.Info) error {
 	if s.InPlace {
-		file, err := s.dir.OpenFile(s.name, os.O_RDWR, 0)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		if err := tx.sum(slices.Clone(s.Before), s.old); err != nil { // find damage before writing any of it
-			return err
-		}
-		return tx.overwrite(file, s.Keep, s.Before[0], s.old)
+		return tx.restoreInPlace(s, judged)
 	}
 	back := *s
 	back.Before, back.After, back.new = s.After, slices.Clone(s.Before), s.old

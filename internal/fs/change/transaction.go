@@ -38,6 +38,7 @@ type transaction struct {
 
 	copied, toCopy int64
 	outcome        outcome
+	lackedRoom     bool // for rolling back
 }
 
 type outcome int
@@ -220,6 +221,8 @@ func (tx *transaction) close() {
 func (tx *transaction) settleRecord() {
 	var err error
 	switch {
+	case tx.lackedRoom:
+		slog.Warn("a change cannot be rolled back on a full disk; make room, and the next start will do it", "path", tx.change.Targets[0].Path)
 	case tx.outcome == stuck:
 		var path string
 		path, err = tx.record.SetAside()

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
-	"time"
 
 	"github.com/mcptrio/mcptrio/internal/fs/walk"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
@@ -27,18 +26,12 @@ type Tree struct {
 	*watch.Watch
 	box    *sandbox.Sandbox
 	top    string
-	latest atomic.Pointer[folderRules] // relatives are asked about one after another
+	latest atomic.Pointer[folderRules] // siblings are asked about one after another
 }
 
-// rulesLife is how long rules are reused. No event tells of a change to those above the top, or in .git.
-const rulesLife = time.Second
-
 type folderRules struct {
-	dir       string
-	own       walk.Rules // for its entries
-	inherited walk.Rules // by its subfolders; they differ from own only at the top
-	parent    *folderRules
-	read      time.Time // when the outermost were
+	dir string
+	walk.Rules
 }
 
 // Tree starts to watch a file or folder, which need not exist.
@@ -57,41 +50,24 @@ func (t *Tree) enters(path string) bool {
 	if IsDependencies(path) {
 		return false
 	}
-	latest, dir := t.latest.Load(), filepath.Dir(path)
-	known := latest
-	for known != nil && (!sandbox.Contains(known.dir, dir) || time.Since(known.read) > rulesLife) {
-		known = known.parent
+	rules, dir := t.latest.Load(), filepath.Dir(path)
+	if rules == nil || rules.dir != dir {
+		rules = &folderRules{dir, t.rulesIn(dir)}
+		t.latest.Store(rules)
 	}
-	rules := t.rulesIn(dir, known)
-	t.latest.CompareAndSwap(latest, rules) // unless Next has dropped them meanwhile
-	return !rules.own.Ignores(filepath.Base(path), true)
+	return !rules.Ignores(filepath.Base(path), true)
 }
 
-// rulesIn reads a folder's rules from those of a folder at or above it, if any are known.
-func (t *Tree) rulesIn(dir string, known *folderRules) *folderRules {
-	if known == nil && sandbox.Contains(t.top, dir) {
-		known = t.outermost(t.top)
-	} else if known == nil { // the watched path has come to lead elsewhere
-		known = t.outermost(dir)
+// rulesIn takes the top's rules from a walk, which lifts them if they ignore all that is there.
+func (t *Tree) rulesIn(dir string) (rules walk.Rules) {
+	if dir != t.top {
+		return walk.RulesIn(t.box, dir)
 	}
-	if known.dir != dir {
-		known.inherited.Down(t.box, known.dir, dir, func(path string, rules walk.Rules) {
-			known = &folderRules{path, rules, rules, known, known.read}
-		})
-	}
-	return known
-}
-
-func (t *Tree) outermost(dir string) *folderRules {
-	rules := walk.RulesIn(t.box, dir)
-	found := &folderRules{dir, rules, rules, nil, time.Now()}
-	if dir == t.top { // a walk lifts the rules if they ignore all that is there
-		_, _ = walk.Tree{Box: t.box, Path: dir}.BreadthFirst(context.Background(), func(f *walk.Folder) bool {
-			found.own = f.Rules
-			return false
-		})
-	}
-	return found
+	_, _ = walk.Tree{Box: t.box, Path: dir}.BreadthFirst(context.Background(), func(f *walk.Folder) bool {
+		rules = f.Rules
+		return false
+	})
+	return rules
 }
 
 // IsDependencies reports whether a path is an outermost node_modules, which is left out even where no .gitignore says so.
