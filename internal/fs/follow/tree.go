@@ -50,12 +50,13 @@ func (t *Tree) enters(path string) bool {
 	if IsDependencies(path) {
 		return false
 	}
-	rules, dir := t.latest.Load(), filepath.Dir(path)
-	if rules == nil || rules.dir != dir {
+	rules, dir, name := t.latest.Load(), filepath.Dir(path), filepath.Base(path)
+	// Rules can change with no event, as in .git, and a folder that is left out on old ones would stay unwatched.
+	if rules == nil || rules.dir != dir || rules.Ignores(name, true) {
 		rules = &folderRules{dir, t.rulesIn(dir)}
 		t.latest.Store(rules)
 	}
-	return !rules.Ignores(filepath.Base(path), true)
+	return !rules.Ignores(name, true)
 }
 
 // rulesIn takes the top's rules from a walk, which lifts them if they ignore all that is there.

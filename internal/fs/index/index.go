@@ -175,7 +175,7 @@ func showsChanges(dir *sandbox.Dir, name string, info *sandbox.Info) bool {
 	if err != nil {
 		return false
 	}
-	defer file.Close()
+	defer file.Close() // which lets writers in again at once
 	return showsMappedWrites(dir, file)
 }
 

@@ -5,11 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
-	"sync"
-
-	"github.com/git-pkgs/gitignore"
 
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
@@ -41,44 +37,22 @@ func RulesIn(box *sandbox.Sandbox, path string) Rules {
 	if err != nil {
 		return Rules{partial: isFault(err)}
 	}
-	rules := Rules{}.enter(box, "", dir, mayHold(dir))
-	rules.descend(box, dir, path[len(top):], func(_ string, inner Rules) { rules = inner })
-	return rules
-}
-
-// Down visits each folder on the way from the rules' own to one below it, with what [RulesIn]
-// gives there. Both are real paths. It reads no ignore file that the rules already hold.
-func (r Rules) Down(box *sandbox.Sandbox, from, to string, visit func(path string, rules Rules)) {
-	dir, err := box.OpenDir(from)
-	if err != nil {
-		visit(to, Rules{partial: isFault(err)})
-		return
-	}
-	r.descend(box, dir, to[len(from):], visit)
-}
-
-// descend closes dir. If a folder cannot be opened, its last visit is to the end of the way, with no rules.
-func (r Rules) descend(box *sandbox.Sandbox, dir *sandbox.Dir, way string, visit func(string, Rules)) {
 	defer func() { _ = dir.Close() }()
-	end := filepath.Join(dir.Path(), way)
-	for name := range strings.FieldsFuncSeq(way, func(r rune) bool { return r == filepath.Separator }) {
-		inner, err := dir.OpenDir(name)
-		if err != nil {
-			visit(end, Rules{partial: isFault(err)})
-			return
-		}
-		_ = dir.Close()
-		dir, r.off = inner, r.off || r.Ignores(name, true)
-		r = r.enter(box, name, dir, mayHold(dir))
-		visit(dir.Path(), r)
-	}
-}
-
-func mayHold(dir *sandbox.Dir) func(name string) bool {
-	return func(name string) bool {
+	has := func(name string) bool {
 		_, err := dir.Stat(name)
 		return err == nil || name == ignoreName // which Stat refuses if the policy lists types
 	}
+	rules := Rules{}.enter(box, "", dir, has)
+	for name := range strings.FieldsFuncSeq(path[len(top):], func(r rune) bool { return r == filepath.Separator }) {
+		inner, err := dir.OpenDir(name)
+		if err != nil {
+			return Rules{partial: isFault(err)}
+		}
+		_ = dir.Close()
+		dir, rules.off = inner, rules.off || rules.Ignores(name, true)
+		rules = rules.enter(box, name, dir, has)
+	}
+	return rules
 }
 
 // Ignores reports whether git ignores a name in the folder. It always does .git.
@@ -158,43 +132,17 @@ func readBelow(dir *sandbox.Dir, names ...string) ([]byte, error) {
 }
 
 type ignoreFile struct {
-	outer                *ignoreFile
-	dir                  string
-	hints                hints
-	forFiles, forFolders func() *gitignore.Matcher
+	outer *ignoreFile
+	dir   string
+	*ruleSet
 }
 
 // with adds an ignore file. One that is missing or forbidden hides nothing.
 func (r Rules) with(content []byte, err error) Rules {
-	if r.partial = r.partial || isFault(err); len(content) == 0 {
-		return r
-	}
-	rules := string(content)
-	r.last = &ignoreFile{
-		outer: r.last, dir: r.dir, hints: hintsOf(rules),
-		forFiles:   sync.OnceValue(func() *gitignore.Matcher { return matcherOf(rules) }),
-		forFolders: sync.OnceValue(func() *gitignore.Matcher { return matcherOf(withoutFinalSlashes(rules)) }),
+	if r.partial = r.partial || isFault(err); len(content) > 0 {
+		r.last = &ignoreFile{outer: r.last, dir: r.dir, ruleSet: parseRules(content)}
 	}
 	return r
-}
-
-// matcherOf returns a matcher that judges a path's last name alone, as a file's. The folders
-// above have been judged already, perhaps by other ignore files, so a last rule lets them all pass.
-func matcherOf(rules string) *gitignore.Matcher {
-	matcher := gitignore.New("")
-	matcher.AddPatterns([]byte(rules+"\n!*/"), "")
-	return matcher
-}
-
-// withoutFinalSlashes makes the rules that are for folders alone hold for any name.
-func withoutFinalSlashes(rules string) string {
-	lines := strings.Split(rules, "\n")
-	for i, line := range lines {
-		if rule, ok := strings.CutSuffix(strings.TrimRight(line, " \r"), "/"); ok && !strings.HasSuffix(rule, " ") {
-			lines[i] = rule
-		}
-	}
-	return strings.Join(lines, "\n")
 }
 
 func (f *ignoreFile) pathTo(dir string) string { return strings.TrimPrefix(dir[len(f.dir):], "/") }
@@ -209,55 +157,4 @@ func (f *ignoreFile) ignores(dir, name string, isDir bool) bool {
 		return rule.Ignored
 	}
 	return f.outer.ignores(dir, name, isDir)
-}
-
-// A hint is the plain text of one rule, which a path must have to match it.
-// The matcher tries every rule on a path, at many times the cost of the
-// walk, so it is asked only about paths that fit a hint.
-type hint struct {
-	anchored bool     // the rule is about the path, not the name alone
-	pieces   []string // what lies between wildcards; the first starts the path and the last ends it
-}
-
-// hints are filed by the byte that a match ends in, or under 0 if that can be any.
-type hints map[byte][]hint
-
-func hintsOf(content string) hints {
-	all := hints{}
-	for line := range strings.Lines(strings.TrimPrefix(content, "\ufeff")) {
-		line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
-		line = strings.TrimSuffix(strings.TrimRight(line, " "), "/")
-		if line == "" || line[0] == '#' || line[0] == '!' { // a negation ignores nothing
-			continue
-		}
-		h := hint{anchored: strings.Contains(line, "/")}
-		if from, to := strings.IndexAny(line, `[\`), strings.LastIndexAny(line, `]\`); from >= 0 {
-			line = line[:from] + "*" + line[max(from, to)+1:]
-		}
-		for piece := range strings.SplitSeq(strings.ReplaceAll(line, "?", "*"), "*") {
-			h.pieces = append(h.pieces, strings.Trim(piece, "/")) // ** can match without its slashes
-		}
-		var key byte
-		if tail := h.pieces[len(h.pieces)-1]; tail != "" {
-			key = tail[len(tail)-1]
-		}
-		all[key] = append(all[key], h)
-	}
-	return all
-}
-
-func (all hints) mayMatch(dir, name string) bool {
-	var path string
-	fits := func(h hint) bool {
-		subject := name
-		if h.anchored {
-			if path == "" {
-				path = join(dir, name)
-			}
-			subject = path
-		}
-		return strings.HasSuffix(subject, h.pieces[len(h.pieces)-1]) && strings.HasPrefix(subject, h.pieces[0]) &&
-			!slices.ContainsFunc(h.pieces, func(piece string) bool { return !strings.Contains(subject, piece) })
-	}
-	return slices.ContainsFunc(all[name[len(name)-1]], fits) || slices.ContainsFunc(all[0], fits)
 }
