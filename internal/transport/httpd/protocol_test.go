@@ -194,7 +194,7 @@ func TestCallsThatOutlastTheDrainAreAnswered(t *testing.T) {
 }
 
 func TestLongTextArrivesWhole(t *testing.T) {
-	text := strings.Repeat("a \"quoted\" <é>\\\n", longText)
+	text := strings.Repeat("a \"quoted\" <é>\\\n", 40_000) // which stdio's loop, on /sse, writes in pieces
 	eachTransport(t, func(t *testing.T, _ *fixture, connect func(string, *sdk.ClientOptions) *sdk.ClientSession) {
 		session := connect(alice, nil)
 		for _, meta := range []sdk.Meta{nil, {"progressToken": "p"}} { // progress makes the answer an event
