@@ -56,7 +56,12 @@ func (f *fixture) write(name, content string) error {
 }
 
 func (f *fixture) undo(id string) (string, error) {
-	_, undoID, err := f.Undo(f.Context(), f.Request, id)
+	_, undoID, err := f.Undo(f.Context(), f.Request, id, false)
+	return undoID, err
+}
+
+func (f *fixture) forceUndo() (string, error) {
+	_, undoID, err := f.Undo(f.Context(), f.Request, "", true)
 	return undoID, err
 }
 
@@ -191,6 +196,55 @@ func TestUndo(t *testing.T) {
 	f.wantError(second(f.undo("")), "was permanent")
 }
 
+func TestForcedUndoKeepsBothVersions(t *testing.T) {
+	rewrite := func(f *fixture) error { return f.Rewrite(f.Context(), f.Request, []string{"a", "dir/b"}, to("ours")) }
+	overwrite := func(f *fixture) error { return os.WriteFile(f.path("dir/b"), []byte("formatted"), 0o644) }
+	for name, c := range map[string]struct{ ours, theirs func(*fixture) error }{
+		"rewritten":      {rewrite, overwrite},
+		"deleted":        {rewrite, func(f *fixture) error { return os.Remove(f.path("dir/b")) }},
+		"folder deleted": {rewrite, func(f *fixture) error { return os.RemoveAll(f.path("dir")) }},
+		"made again":     {func(f *fixture) error { return f.Delete(f.Context(), f.Request, "dir/b", false, false) }, overwrite},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t, map[string]string{"a": "1", "dir/b": "2"})
+			check(c.ours(f))
+			check(c.theirs(f))
+			latest := treeOf(f.root)
+			f.wantError(second(f.undo("")), "set force")
+			f.wantTree(latest)
+
+			redo := must(f.forceUndo())
+			f.wantContent("a", "1")
+			f.wantContent("dir/b", "2")
+			must(f.undo(redo))
+			f.wantTree(latest)
+		})
+	}
+}
+
+func TestForcedUndoOnlyBringsContentBack(t *testing.T) {
+	f := newFixture(t, map[string]string{"log": "1", "a": "2", "dir/file": "3"})
+	refused := func(changed, way string) {
+		t.Helper()
+		check(os.WriteFile(f.path(changed), []byte("theirs"), 0o644))
+		latest := treeOf(f.root)
+		f.wantError(second(f.forceUndo()), way)
+		f.wantTree(latest)
+	}
+	check(f.MakeFolder(t.Context(), f.Request, "new"))
+	refused("new/file", byHand)
+	check(f.Append(t.Context(), f.Request, "log", 0, to("more")))
+	refused("log", byHand)
+	check(f.Move(t.Context(), f.Request, "a", "b"))
+	refused("b", byHand)
+	check(f.Delete(t.Context(), f.Request, "dir", true, false))
+	refused("dir", byClearingWay)
+
+	check(os.Rename(f.path("dir"), f.path("aside")))
+	must(f.forceUndo())
+	f.wantContent("dir/file", "3")
+}
+
 func TestUndoOfMovesAndFolders(t *testing.T) {
 	f := newFixture(t, map[string]string{"a": "1", "1\u202fPM": "2"})
 	before := treeOf(f.root)
@@ -234,6 +288,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	for want, err := range map[string]error{
 		"Destination already exists: " + f.path("other"): f.Move(ctx, f.Request, "file", "other"),
 		"Destination already exists: " + f.path("file"):  second(f.Copy(ctx, f.Request, "file", "file")),
+		"such as " + f.path("dir/other"):                 f.Move(ctx, f.Request, "other", "dir"),
 		"cannot go into itself":                          second(f.Copy(ctx, f.Request, "dir", "dir/new/inner")),
 		"is inside":                                      f.Move(ctx, f.Request, "dir", "dir/inner"),
 		"Parent directory does not exist":                f.Move(ctx, f.Request, "file", "missing/file"),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -60,6 +61,8 @@ func (e *Engine) Copy(ctx context.Context, request Request, source, destination 
 // checkDestination refuses a name that is taken, or that lies inside the source.
 func (s *step) checkDestination(source string, info sandbox.Info) error {
 	switch {
+	case s.exists && s.seen.Mode.IsDir() && s.path != source:
+		return fmt.Errorf("Destination already exists: %s. It is a folder; give the full new name, such as %s", s.path, filepath.Join(s.path, filepath.Base(source)))
 	case s.exists:
 		return fmt.Errorf("Destination already exists: %s. Give the full new name, or delete what is there first", s.path)
 	case s.namesFolder && !info.Mode.IsDir():

@@ -41,7 +41,8 @@ func (e *Engine) History(request Request, visit func(Listed) bool) error {
 
 // Undo reverses a change, and returns it and the id of the undo. With no id, it picks the
 // latest change of this process, or of this token, that is neither undone nor itself an undo.
-func (e *Engine) Undo(ctx context.Context, request Request, id string) (undone Listed, undoID string, err error) {
+// With force it also restores files that have changed since, whose content the undo's own record keeps.
+func (e *Engine) Undo(ctx context.Context, request Request, id string, force bool) (undone Listed, undoID string, err error) {
 	e.undoing.Lock() // or two at once would pick the same change
 	defer e.undoing.Unlock()
 	if undone, err = e.find(request, id); err != nil {
@@ -58,7 +59,7 @@ func (e *Engine) Undo(ctx context.Context, request Request, id string) (undone L
 	if record.Move {
 		err = e.move(ctx, request, func(tx *transaction) error { start(tx); return tx.addMoveBack(record) })
 	} else {
-		err = e.transact(ctx, request, func(tx *transaction) error { start(tx); return tx.restore(record) })
+		err = e.transact(ctx, request, func(tx *transaction) error { start(tx); return tx.restore(record, force) })
 	}
 	if err != nil {
 		return undone, "", withWay(err, "To remove something without keeping it, use delete_file with permanent")
@@ -89,14 +90,32 @@ func (e *Engine) find(request Request, id string) (found Listed, err error) {
 	return found, err
 }
 
-func laterChange(path history.Name) error {
-	return fmt.Errorf("%s has changed since, and undoing would lose that, so nothing was changed. Undo the later change first, if list_history shows it", path)
+// The ways past a later change that history does not hold, such as a formatter's.
+const (
+	byForce       = "set force, which restores the old content and keeps the present one in history"
+	byClearingWay = "move it out of the way, then undo with force"
+	byHand        = "reverse it with the other tools, as it replaced no content"
+)
+
+func laterChange(path history.Name, way string) error {
+	return fmt.Errorf("%s has changed since, so nothing was undone. Undo the later change first, if list_history shows it, or %s", path, way)
+}
+
+// wayPast says how a step can be reversed now that its target has changed. found is nil if that is gone.
+func wayPast(recorded history.Step, found *step) string {
+	switch {
+	case len(recorded.Before) == 0 || recorded.Keep > 0:
+		return byHand
+	case found == nil || !found.exists || found.seen.Mode.IsRegular() && recorded.Before[0].Kind == history.File:
+		return byForce
+	}
+	return byClearingWay
 }
 
 func (tx *transaction) addMoveBack(record *history.Record) error {
 	from, err := tx.addRecorded(record.Targets[1], false)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && (!from.exists || tx.fingerprint(from) != record.Moved) {
-		return laterChange(record.Targets[1].Path)
+		return laterChange(record.Targets[1].Path, byHand)
 	} else if err != nil {
 		return err
 	}
@@ -105,15 +124,15 @@ func (tx *transaction) addMoveBack(record *history.Record) error {
 }
 
 // restore takes each of the record's steps backwards, as a new change.
-func (tx *transaction) restore(record *history.Record) error {
+func (tx *transaction) restore(record *history.Record, force bool) error {
 	steps, err := record.Steps()
 	if err != nil {
 		return err
 	}
 	for _, recorded := range steps {
 		target := record.Targets[recorded.Target]
-		if _, err := tx.addRecorded(target, len(recorded.After) == 0); errors.Is(err, fs.ErrNotExist) {
-			return laterChange(target.Path)
+		if _, err := tx.addRecorded(target, force || len(recorded.After) == 0); errors.Is(err, fs.ErrNotExist) {
+			return laterChange(target.Path, wayPast(recorded, nil))
 		} else if err != nil {
 			return err
 		}
@@ -123,24 +142,26 @@ func (tx *transaction) restore(record *history.Record) error {
 	}
 	for i, s := range tx.steps {
 		s.Keep, s.InPlace, s.new = steps[i].Keep, steps[i].Keep > 0, fromRecord(record)
-		if err := tx.stageReverse(s, steps[i]); err != nil {
+		if err := tx.stageReverse(s, steps[i], force); err != nil {
 			return err
 		}
 	}
 	return tx.commit()
 }
 
-// stageReverse saves what the target holds, and refuses unless that is what the step left there.
-func (tx *transaction) stageReverse(s *step, recorded history.Step) error {
-	changed := laterChange(history.Name(s.path))
-	if same, err := tx.holds(s.dir, s.name, recorded.After, s.Keep); err != nil {
-		return err
-	} else if !same {
-		return changed
+// stageReverse saves what the target holds, and unless forced refuses if that is not what the step left there.
+func (tx *transaction) stageReverse(s *step, recorded history.Step, force bool) error {
+	way := wayPast(recorded, s)
+	if force = force && way == byForce; !force {
+		if same, err := tx.holds(s.dir, s.name, recorded.After, s.Keep); err != nil {
+			return err
+		} else if !same {
+			return laterChange(history.Name(s.path), way)
+		}
 	}
 	var err error
 	switch {
-	case len(recorded.After) == 0:
+	case force && !s.exists, !force && len(recorded.After) == 0:
 		s.After, tx.toCopy = slices.Clone(recorded.Before), tx.toCopy+sizeOf(recorded.Before)
 		return tx.stage(s)
 	case len(recorded.Before) == 0:
@@ -148,14 +169,14 @@ func (tx *transaction) stageReverse(s *step, recorded history.Step) error {
 	default:
 		file, openErr := s.dir.Open(s.name)
 		if openErr != nil {
-			return openErr
+			return changedIfGone(openErr, s.path)
 		}
 		defer file.Close()
 		s.old = fromFile(file, s.Keep)
 		err = tx.stageReplacement(s, file, recorded.Before[0])
 	}
-	if err == nil && !slices.EqualFunc(s.Before, recorded.After, sameSum) { // it changed while it was being saved
-		return changed
+	if err == nil && !force && !slices.EqualFunc(s.Before, recorded.After, sameSum) { // it changed while it was being saved
+		return laterChange(history.Name(s.path), way)
 	}
 	return err
 }

@@ -7,22 +7,27 @@ import (
 )
 
 type undoArgs struct {
-	ID string `json:"id,omitempty"`
+	ID    string `json:"id,omitempty"`
+	Force bool   `json:"force,omitempty"`
 }
 
 func (s *server) undoTool() tool.Tool {
 	return newTool(s, tool.Spec{
 		Name:        "undo",
-		Description: "Undo your latest change, or the one with this id from list_history. Refuses if the file has changed since.",
+		Description: "Undo your latest change, or the one with this id from list_history. Refuses if the file has changed since, unless force is set.",
 		Hints:       tool.Hints{Destructive: true},
 		Group:       "history",
 	}, s.undo)
 }
 
 func (s *server) undo(ctx context.Context, r request, args undoArgs) (tool.Result, error) {
-	undone, id, err := s.changing.engine.Undo(ctx, r.change(), args.ID)
+	undone, id, err := s.changing.engine.Undo(ctx, r.change(), args.ID, args.Force)
 	if err != nil {
 		return tool.Result{}, err
 	}
-	return tool.Textf("Undid %s\nTo redo it, undo id %s", describeChange(undone), id), nil
+	result := tool.Textf("Undid %s\nTo redo it, undo id %s", describeChange(undone), id)
+	if args.Force {
+		result.Notef("Any later changes to these files went with it; a redo brings them back.")
+	}
+	return result, nil
 }
