@@ -80,20 +80,19 @@ func argumentsJSON(words []string) ([]byte, error) {
 
 // callTool goes through the dispatcher, so that a call here is handled exactly as a host's is.
 func callTool(ctx context.Context, runtime *service.Runtime, name string, arguments []byte) (*mcp.CallToolResult, error) {
-	request := append(rawjson.AppendString([]byte(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":`), name), "}}"...)
-	switch answer := runtime.MCP.HandleMessage(service.WithArguments(ctx, arguments), request).(type) {
-	case mcp.JSONRPCResponse:
-		return answer.Result.(*mcp.CallToolResult), nil
-	case mcp.JSONRPCError:
-		if answer.Error.Code != mcp.INVALID_PARAMS {
-			return nil, errors.New(answer.Error.Message)
+	if !slices.ContainsFunc(runtime.Service.Tools, func(t tool.Tool) bool { return name == t.Name || name == t.Alias && name != "" }) {
+		var names []string
+		for _, t := range runtime.Tools {
+			names = append(names, t.Name)
 		}
+		return nil, fmt.Errorf("there is no tool %q. %s", name, tool.Suggest(name, names))
 	}
-	var names []string
-	for _, t := range runtime.Tools {
-		names = append(names, t.Name)
+	request := append(rawjson.AppendString([]byte(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":`), name), "}}"...)
+	answer := runtime.MCP.HandleMessage(service.WithArguments(ctx, arguments), request)
+	if failure, failed := answer.(mcp.JSONRPCError); failed {
+		return nil, errors.New(failure.Error.Message)
 	}
-	return nil, fmt.Errorf("there is no tool %q. Did you mean %q?", name, tool.Nearest(name, names))
+	return answer.(mcp.JSONRPCResponse).Result.(*mcp.CallToolResult), nil
 }
 
 func printResult(result *mcp.CallToolResult, stdout, stderr io.Writer) error {

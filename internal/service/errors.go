@@ -30,6 +30,8 @@ type protocolError struct {
 	data any
 }
 
+func (e protocolError) Unwrap() error { return e.error }
+
 func (e protocolError) JSONRPCError() mcp.JSONRPCError {
 	return mcp.NewJSONRPCError(mcp.RequestId{}, e.code, e.Error(), e.data)
 }

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"reflect"
@@ -8,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcptrio/mcptrio/internal/rawjson"
@@ -113,6 +113,7 @@ func (s *shape) bindStruct(object jsontext.Value, target reflect.Value, path str
 		path += "."
 	}
 	given := make([]bool, len(s.fields))
+	var unknown *string
 	err := rawjson.Members(object, func(name string, value jsontext.Value) error {
 		key := MatchKey(name)
 		i := slices.IndexFunc(s.fields, func(field Argument) bool { return field.key == key })
@@ -120,13 +121,17 @@ func (s *shape) bindStruct(object jsontext.Value, target reflect.Value, path str
 		case isNull(value) || key == ignoredArgument:
 			return nil
 		case i < 0:
-			return s.unknown(path, name)
+			unknown = cmp.Or(unknown, new(name))
+			return nil
 		case given[i]:
 			return fmt.Errorf("'%s' is given twice", path+s.fields[i].Name)
 		}
 		given[i] = true
 		return s.fields[i].set(value, target, path)
 	})
+	if unknown != nil && err == nil {
+		return s.unknown(path, *unknown, given)
+	}
 	for i := 0; i < len(s.fields) && err == nil; i++ {
 		switch field := &s.fields[i]; {
 		case given[i]:
@@ -182,31 +187,33 @@ func (s *shape) mismatch(value jsontext.Value, path string) error {
 	return fmt.Errorf("%s is not of type '%s', which '%s' must be", brief(value), s.kind, path)
 }
 
-func (s *shape) unknown(path, name string) error {
+// unknown refuses a name. It probably stands for an argument that is absent, and either like it or the only one lacking.
+func (s *shape) unknown(path, name string, given []bool) error {
 	name = brief([]byte(name))
 	if len(s.fields) == 0 {
 		return fmt.Errorf("unknown argument '%s'; this tool takes none", name)
 	}
-	var names, shown []string
-	for _, field := range s.fields {
-		names, shown = append(names, field.Name), append(shown, field.Name)
+	var absent, lacking, shown []string
+	for i, field := range s.fields {
+		if !given[i] {
+			absent = append(absent, field.Name)
+		}
+		if !given[i] && field.Required {
+			lacking = append(lacking, field.Name)
+		}
+		shown = append(shown, field.Name)
 		if items := field.shape.items; items != nil && items.fields != nil { // the name may belong in there
-			shown[len(shown)-1] += "[" + items.String() + "]"
+			shown[i] += "[" + items.String() + "]"
 		}
 	}
-	return fmt.Errorf("unknown argument '%s'. Did you mean '%s'? The arguments are: %s", path+name, Nearest(name, names), strings.Join(shown, ", "))
-}
-
-// Nearest returns the choice that a mistaken name most resembles. There must be at least one.
-func Nearest(name string, choices []string) string {
-	name = MatchKey(name)
-	distance := func(choice string) int {
-		if choice = MatchKey(choice); strings.Contains(name, choice) || strings.Contains(choice, name) {
-			return 1 // file_path for path
-		}
-		return levenshtein.ComputeDistance(name, choice)
+	guess := nearest(name, absent)
+	if guess == "" && len(lacking) == 1 {
+		guess = lacking[0]
 	}
-	return slices.MinFunc(choices, func(a, b string) int { return distance(a) - distance(b) })
+	if guess != "" {
+		guess = " Did you mean '" + guess + "'?"
+	}
+	return fmt.Errorf("unknown argument '%s'.%s The arguments are: %s", path+name, guess, strings.Join(shown, ", "))
 }
 
 func isNull(value jsontext.Value) bool { return value.Kind() == 'n' }

@@ -34,8 +34,17 @@ func Select(tools []Tool, names []string) ([]Tool, error) {
 	}
 	for _, name := range names {
 		if !slices.Contains(known, strings.TrimSpace(name)) {
-			return nil, fmt.Errorf("there is no tool or group %q. Did you mean %q?", name, Nearest(name, known))
+			return nil, fmt.Errorf("there is no tool or group %q. %s", name, Suggest(name, slices.Compact(slices.Sorted(slices.Values(known)))))
 		}
 	}
 	return selected, nil
+}
+
+// Withhold takes the tools that match off the offer, and gives the reason to whoever calls one.
+func Withhold(tools []Tool, why string, matches func(Tool) bool) {
+	for i, t := range tools {
+		if t.Withheld == "" && matches(t) {
+			tools[i].Withheld = why
+		}
+	}
 }

@@ -42,6 +42,9 @@ var Reads = Hints{ReadOnly: true, Idempotent: true}
 // A Tool is a declared tool.
 type Tool struct {
 	Spec
+	// Withheld says why the tool is not on offer, if a flag has turned it off.
+	Withheld string
+
 	input, output *shape
 	run           func(ctx context.Context, call *Call, arguments []byte) (Result, error)
 }

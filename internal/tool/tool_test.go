@@ -58,6 +58,10 @@ var bindings = map[string]string{
 
 	``:                                    `'path' is a required property`,
 	`[]`:                                  `[] is not of type 'object'`,
+	`{"name":"a","count":1}`:              `unknown argument 'name'. Did you mean 'path'?`,
+	`{"limit":1,"path":"a"}`:              `unknown argument 'limit'. The arguments are`,
+	`{"path":"a","out_path":"b"}`:         `unknown argument 'out_path'. The arguments are`,
+	`{"path":"a","dry":true}`:             `Did you mean 'dryRun'?`,
 	`{"file_path":"a"}`:                   `unknown argument 'file_path'. Did you mean 'path'?`,
 	`{"path":"a","dyrRun":true}`:          `Did you mean 'dryRun'? The arguments are: path, dryRun, count, sort, wait, tags, edits[{oldText}], env`,
 	`{"path":"a","Path":"b"}`:             `'path' is given twice`,

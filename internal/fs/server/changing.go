@@ -28,11 +28,10 @@ func (c *changing) declareFlags(flags *pflag.FlagSet) {
 }
 
 func (s *server) changingTools() []tool.Tool {
-	tools := []tool.Tool{s.writeFileTool(), s.editFileTool(), s.createDirectoryTool(), s.moveFileTool(), s.copyFileTool(), s.deleteFileTool()}
-	if !s.changing.noHistory {
-		tools = append(tools, s.listHistoryTool(), s.undoTool())
+	return []tool.Tool{
+		s.writeFileTool(), s.editFileTool(), s.createDirectoryTool(), s.moveFileTool(), s.copyFileTool(), s.deleteFileTool(),
+		s.listHistoryTool(), s.undoTool(),
 	}
-	return tools
 }
 
 // offerChanges starts the engine. It recovers before any call, since even a read must not see a torn file.

@@ -13,9 +13,13 @@ type deleteFileArgs struct {
 }
 
 func (s *server) deleteFileTool() tool.Tool {
+	description := "Delete a file or folder. It can be undone unless permanent."
+	if s.changing.noHistory {
+		description = "Delete a file or folder for good."
+	}
 	return newTool(s, tool.Spec{
 		Name:        "delete_file",
-		Description: "Delete a file or folder. It can be undone unless permanent.",
+		Description: description,
 		Hints:       tool.Hints{Destructive: true, Idempotent: true},
 	}, s.deleteFile)
 }

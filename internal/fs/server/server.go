@@ -38,7 +38,7 @@ func Definition() service.Definition {
 	return service.Definition{
 		Name:         "mcp-fs",
 		Summary:      "Read, search, edit and watch files in allowed folders",
-		Instructions: "Files in the allowed folders. Relative paths start at the first. Changes can be undone.",
+		Instructions: "Files in the allowed folders. Relative paths start at the first.",
 		TakesFolders: true,
 		Flags:        s.declareFlags,
 		Open:         s.open,
@@ -70,7 +70,10 @@ func (s *server) open(config service.Config) (*service.Service, error) {
 	s.offerChanges(offer)
 	s.offerLive(offer, config)
 	if s.policy.ReadOnly {
-		offer.Tools = slices.DeleteFunc(offer.Tools, func(t tool.Tool) bool { return !t.Hints.ReadOnly })
+		tool.Withhold(offer.Tools, "the server runs with --read-only", func(t tool.Tool) bool { return !t.Hints.ReadOnly })
+	}
+	if s.changing.noHistory {
+		tool.Withhold(offer.Tools, "the server runs with --no-history", func(t tool.Tool) bool { return t.Group == "history" })
 	}
 	return offer, nil
 }

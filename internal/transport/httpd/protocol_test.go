@@ -88,7 +88,7 @@ func TestReadOnlyClientLosesTheToolsThatWrite(t *testing.T) {
 		if len(list.Tools) != 1 || list.Tools[0].Name != "echo" {
 			t.Errorf("got %d tools", len(list.Tools))
 		}
-		if _, err := session.CallTool(bounded(t), &sdk.CallToolParams{Name: "hold"}); err == nil || !strings.Contains(err.Error(), "not found") {
+		if _, err := session.CallTool(bounded(t), &sdk.CallToolParams{Name: "hold"}); err == nil || !strings.Contains(err.Error(), "token is read-only") {
 			t.Errorf("got %v", err)
 		}
 	})

@@ -1,0 +1,73 @@
+package service
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/mcptrio/mcptrio/internal/tool"
+)
+
+// addTools registers every tool, offered or not. A call to one that is withheld
+// then learns why, where mcp-go's own filter would say only "not found".
+func (r *Runtime) addTools(config Config) (err error) {
+	all := r.Service.Tools
+	r.Tools, err = tool.Select(slices.DeleteFunc(slices.Clone(all), func(t tool.Tool) bool { return t.Withheld != "" }), config.Tools)
+	if err != nil {
+		return fmt.Errorf("--tools: %w", err)
+	}
+	byName := map[string]*tool.Tool{}
+	var handlers []server.ServerTool
+	for _, t := range all {
+		if t.Withheld == "" && !slices.ContainsFunc(r.Tools, func(offered tool.Tool) bool { return offered.Name == t.Name }) {
+			t.Withheld = "the server's --tools leaves it out"
+		}
+		byName[t.Name] = &t
+		handlers = append(handlers, server.ServerTool{Tool: t.Definition(), Handler: unlessWithheld(&t, t.Handler(config.MaxOutput))})
+	}
+	r.MCP.AddTools(handlers...)
+	r.Hooks.AddBeforeCallTool(r.beforeCall)
+	r.Hooks.AddAfterListTools(func(ctx context.Context, _ any, _ *mcp.ListToolsRequest, list *mcp.ListToolsResult) {
+		list.Tools = slices.DeleteFunc(list.Tools, func(t mcp.Tool) bool { return whyWithheld(ctx, byName[t.Name]) != "" })
+	})
+	return nil
+}
+
+func whyWithheld(ctx context.Context, t *tool.Tool) string {
+	if t.Withheld == "" && !t.Hints.ReadOnly && tool.CallerFrom(ctx).ReadOnly {
+		return "this client's token is read-only"
+	}
+	return t.Withheld
+}
+
+func unlessWithheld(t *tool.Tool, handle server.ToolHandlerFunc) server.ToolHandlerFunc {
+	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		if why := whyWithheld(ctx, t); why != "" {
+			cause := fmt.Errorf("%w: %s is not offered, because %s. The user can change that", server.ErrToolNotFound, t.Name, why)
+			return nil, server.NewHandlerError(protocolError{cause, mcp.INVALID_PARAMS, nil})
+		}
+		return handle(ctx, request)
+	}
+}
+
+type argumentsKey struct{}
+
+// WithArguments carries a call's arguments past mcp-go, which would parse
+// them five times. The message itself should then hold none.
+func WithArguments(ctx context.Context, arguments []byte) context.Context {
+	return context.WithValue(ctx, argumentsKey{}, arguments)
+}
+
+func (r *Runtime) beforeCall(ctx context.Context, _ any, request *mcp.CallToolRequest) {
+	if arguments, ok := ctx.Value(argumentsKey{}).([]byte); ok {
+		request.Params.RawArguments = arguments
+	}
+	for i := range r.Service.Tools {
+		if t := &r.Service.Tools[i]; t.Alias != "" && t.Alias == request.Params.Name {
+			request.Params.Name = t.Name
+		}
+	}
+}
