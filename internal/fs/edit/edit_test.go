@@ -70,6 +70,8 @@ func TestRefusedEdits(t *testing.T) {
 		{"empty", "a", "", "", "b", "oldText is empty"},
 		{"binary", "\x89PNG\r\n\x1a\n\x00\x00", "", "PNG", "JPG", "binary"},
 		{"typo", "one\n\tcount := len(items)\nthree\n", "", "count := len(itmes)", "x", "at line 2:\n\tcount := len(items)"},
+		{"spaces inside a line", "if len(args) > 0 {\n\tstop()\n}\nif len(args) < n {\n", "", "if len(args)<n {", "x", "at line 4:\nif len(args) < n {"},
+		{"line number pasted in", "f() {\n\t\tif len(args) < n {\n\t\t\treturn\n", "", "2\t\t\tif len(args) < n {", "x", "at line 2:\n\t\tif len(args) < n {"},
 		{"typo in a block", "zero\nfunc a() {\n\treturn 1\n}\nend\n", "", "func a() {\n\treturn 2\n}", "x", "at line 2:\nfunc a() {\n\treturn 1"},
 		{"nothing alike", "one\n", "", "something else", "x", "Nothing in the file is like it"},
 		{"made already", "limit = 20\n", "", "limit = 10", "limit = 20", "made already"},

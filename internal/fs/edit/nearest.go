@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mcptrio/mcptrio/internal/word"
@@ -26,10 +27,38 @@ func (f *File) missing(old, replacement []byte) error {
 	return errors.New(message)
 }
 
-// nearest finds the stretch of text, as long as want, that shares most pairs of
-// bytes with it, and widens it to whole lines. It takes one pass over the text.
+// nearest returns the whole lines that are most like want. Blanks do not count, since they are what is most often mistyped.
 func nearest(text, want []byte) (start, end int) {
-	want = bytes.TrimSpace(want)
+	want = withoutBlanks(bytes.TrimSpace(want))
+	dense := withoutBlanks(text)
+	start, end = mostAlike(dense, want)
+	if start = end - len(bytes.TrimLeft(dense[start:end], space)); start == end {
+		return 0, 0
+	}
+	if bytes.Count(dense[start:end-1], lf) > bytes.Count(want, lf) { // it begins with the tail of the line above
+		start = linesOn(dense, start, 1)
+	}
+	start, end = placeOfNonBlank(text, start), placeOfNonBlank(text, end-1)+1
+	const reach = 200 // a minified file is all one line
+	return max(bytes.LastIndexByte(text[:start], '\n')+1, word.Start(text, start-reach, reach)), min(linesOn(text, end-1, 1), word.End(text, end+reach, reach))
+}
+
+func isBlank(b byte) bool { return b == ' ' || b == '\t' }
+
+func withoutBlanks(text []byte) []byte { return slices.DeleteFunc(bytes.Clone(text), isBlank) }
+
+// placeOfNonBlank turns an index in withoutBlanks(text) into one in text.
+func placeOfNonBlank(text []byte, index int) int {
+	return slices.IndexFunc(text, func(b byte) bool {
+		if !isBlank(b) {
+			index--
+		}
+		return index < 0
+	})
+}
+
+// mostAlike finds the stretch of text, as long as want, that shares most pairs of bytes with it. It takes one pass over the text.
+func mostAlike(text, want []byte) (start, end int) {
 	pair := func(b []byte, i int) int { return int(b[i])<<8 | int(b[i+1]) }
 	lacking := make([]int32, 1<<16) // how many more of each pair the stretch needs
 	for i := range len(want) - 1 {
@@ -52,14 +81,7 @@ func nearest(text, want []byte) (start, end int) {
 	if 5*best < 2*width || best == 0 {
 		return 0, 0
 	}
-	const reach = 200 // a minified file is all one line
-	if start = end - len(bytes.TrimLeft(text[start:end], space)); start == end {
-		return 0, 0
-	}
-	if lines := bytes.Count(want, lf); bytes.Count(text[start:end-1], lf) > lines { // it begins with the tail of the line above
-		start = linesOn(text, start, 1)
-	}
-	return max(bytes.LastIndexByte(text[:start], '\n')+1, word.Start(text, start-reach, reach)), min(linesOn(text, end-1, 1), word.End(text, end+reach, reach))
+	return start, end
 }
 
 func excerpt(text []byte) string {
