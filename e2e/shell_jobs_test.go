@@ -69,6 +69,14 @@ func TestShellJobs(t *testing.T) {
 	wantContains(t, r.notes(), "timeout_seconds")
 }
 
+func TestShellCallWaitsForItsCommand(t *testing.T) {
+	dir := tree(t, nil)
+	startShell(t, dir) // to skip where nothing can run
+	output, err := command(t, "mcp-shell", "call", "run_command", "command=cat; sleep 0.2; echo late", "wait_seconds=0", "--", dir).Output()
+	must(t, err)
+	wantContains(t, string(output), "status: exited", "late")
+}
+
 func TestShellTerminal(t *testing.T) {
 	testenv.Program(t, "python3")
 	s := startShell(t, tree(t, nil))

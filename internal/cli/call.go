@@ -53,7 +53,9 @@ func (a *app) call(command *cobra.Command, words []string) error {
 	if len(folders) == 0 && a.definition.TakesFolders {
 		folders = []string{"."}
 	}
-	return a.open(folders, func(runtime *service.Runtime) error {
+	config := a.config(folders)
+	config.OneCall = true
+	return a.observe(config, nil, func(runtime *service.Runtime) error {
 		result, err := callTool(command.Context(), runtime, words[0], arguments)
 		if err != nil {
 			return err

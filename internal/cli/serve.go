@@ -49,11 +49,6 @@ func (a *app) declareServing(root *cobra.Command) {
 	root.AddCommand(statsCommand())
 }
 
-// open runs use on the server as the whole command line describes it.
-func (a *app) open(folders []string, use func(*service.Runtime) error) error {
-	return a.observe(a.config(folders), nil, use)
-}
-
 // observe runs use on a server whose calls are masked, logged and counted. metrics may be nil.
 func (a *app) observe(config service.Config, metrics *audit.Metrics, use func(*service.Runtime) error) error {
 	f := &a.serving
@@ -97,7 +92,7 @@ func (a *app) serve(command *cobra.Command, folders []string) error {
 			slog.Warn("--" + flag.Name + " has no effect without --http")
 		}
 	})
-	return a.open(folders, func(runtime *service.Runtime) error {
+	return a.observe(a.config(folders), nil, func(runtime *service.Runtime) error {
 		ctx := untilIdle(command.Context(), runtime, a.serving.idleTimeout)
 		a.announce(runtime, "stdio")
 		return stdio.Serve(ctx, runtime, os.Stdin, os.Stdout)

@@ -34,6 +34,8 @@ type Config struct {
 	MaxOutput int
 	// Shared is set when many clients are served over HTTP, whose roots are then never used.
 	Shared bool
+	// OneCall is set by the call command, after whose one call the server ends.
+	OneCall bool
 	// Private lists files of the server's own outside the state folder, such as the audit log.
 	Private []string
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -52,15 +53,17 @@ func (s *server) runCommand(ctx context.Context, call *tool.Call, args runArgs) 
 	if err := s.authorize(ctx, call, args); err != nil {
 		return result{}, err
 	}
-	c := s.client(ctx)
+	c, wait := s.client(ctx), seconds(args.WaitSeconds)
+	if s.oneCall { // returning would end the server, and the command with it
+		wait = math.MaxInt64
+	}
 	spec := job.Spec{Command: args.Command, Dir: args.Workdir, Input: args.Stdin, TTY: args.TTY, Timeout: seconds(args.TimeoutSeconds)}
 	j, err := c.jobs.Start(spec, func() (*confine.Process, error) {
-		return s.start(c, box, args.Command, confine.Command{Dir: args.Workdir, Env: env, Stdin: args.Stdin != "" || args.WaitSeconds == 0, TTY: args.TTY})
+		return s.start(c, box, args.Command, confine.Command{Dir: args.Workdir, Env: env, Stdin: args.Stdin != "" || wait == 0, TTY: args.TTY})
 	})
 	if err != nil {
 		return result{}, err
 	}
-	wait := seconds(args.WaitSeconds)
 	if spec.Timeout > 0 && spec.Timeout <= wait {
 		wait = max(wait, spec.Timeout+2*time.Second) // to see it end
 	}
@@ -71,6 +74,9 @@ func (s *server) runCommand(ctx context.Context, call *tool.Call, args runArgs) 
 	r := s.unread(c, call, j)
 	if r.ExitCode == nil {
 		r.notef("It is still running; follow it with read_job.")
+	}
+	if s.oneCall && strings.Contains(strings.Join(r.Notes, " "), j.ID) {
+		r.notef("But the job ends with this call; only a running server keeps it.")
 	}
 	return r, nil
 }

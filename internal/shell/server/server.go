@@ -22,6 +22,7 @@ type server struct {
 	options
 	grants    *access.Grants
 	maxOutput int
+	oneCall   bool
 	approvals approvals
 
 	mu      sync.Mutex
@@ -54,7 +55,7 @@ func (s *server) open(config service.Config) (_ *service.Service, err error) {
 			return nil, err
 		}
 	}
-	s.maxOutput = config.MaxOutput
+	s.maxOutput, s.oneCall = config.MaxOutput, config.OneCall
 	s.grants.OnReplace = func(old, _ *sandbox.Sandbox) {
 		for _, c := range s.allClients() {
 			c.closeCell(func(open *cell) bool { return open.box == old })
