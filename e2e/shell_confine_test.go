@@ -92,6 +92,7 @@ func TestShellNetwork(t *testing.T) {
 	}
 	wantContains(t, s.succeeds(fetch(relayed, "GET /")), "relayed")
 	s.stopped(fetch(other, "GET /"), "--host-port")
+	startShell(t, dir).stopped(fmt.Sprintf("curl -s http://127.0.0.1:%d", other), "--host-port")
 	s.stopped(fmt.Sprintf("curl -fsS --noproxy '' http://localhost:%d", other), fmt.Sprintf(`--allow-host "localhost:%d"`, other))
 	wantEqual(t, startShell(t, "--allow-host", "127.0.0.1", dir).succeeds(fmt.Sprintf("curl -fsS http://127.0.0.1:%d", other)), "other")
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -88,7 +89,11 @@ func TestNothingFollowsAnUnsubscribe(t *testing.T) {
 func TestSubscribeIsRefusedOutsideThePolicy(t *testing.T) {
 	dir := tree(t, files{"in/.env": "", "out": ""})
 	c := connect(t, legacy, command(t, "mcp-fs", filepath.Join(dir, "in")))
-	for uri, want := range map[string]string{uriOf(dir, "out"): "outside allowed", uriOf(dir, "in/.env"): "--allow", "https://example.com/": "write file://"} {
+	refusals := map[string]string{uriOf(dir, "out"): "outside allowed", uriOf(dir, "in/.env"): "--allow", "https://example.com/": "write file://"}
+	if runtime.GOOS != "windows" { // where it would be a share
+		refusals["file://go.mod"] = "then an absolute path"
+	}
+	for uri, want := range refusals {
 		wantContains(t, fmt.Sprint(c.Subscribe(bounded(t), &mcp.SubscribeParams{URI: uri})), want)
 	}
 }

@@ -24,8 +24,9 @@ func thisHost() host {
 // native turns a path as a person or host wrote it into the system's own form.
 func (h host) native(spelling string) (string, error) {
 	path := spelling
-	if rest, ok := cutPrefixFold(path, "file:/"); ok {
-		path = uriPath("/" + rest)
+	afterScheme, isURI := cutPrefixFold(path, "file:/")
+	if isURI {
+		path = uriPath("/" + afterScheme)
 		if !h.windows && strings.HasPrefix(path, "//") {
 			path = strings.ReplaceAll(path, "/", `\`) // another machine's share
 		}
@@ -48,6 +49,9 @@ func (h host) native(spelling string) (string, error) {
 				return "/" + strings.TrimSuffix(rest, "/"), nil
 			}
 		}
+	}
+	if isURI && !hasDrive(path) {
+		return "", fmt.Errorf("Access denied - %s names another machine. Write file:// and then an absolute path, as in file:///home/you/notes.txt", spelling)
 	}
 	return "", fmt.Errorf("Access denied - Windows-style path received on a POSIX host: %s. Use a path that starts with /", spelling)
 }

@@ -61,6 +61,9 @@ func (s *server) grepFiles(ctx context.Context, r request, args grepFilesArgs) (
 	if found.seen == 0 && !args.Literal && strings.Contains(args.Pattern, `\r`) {
 		result.Notef(`CRLF ends a line, so \r never matches its CR.`)
 	}
+	if found.seen == 0 && !args.Literal && strings.Contains(args.Pattern, `\|`) {
+		result.Notef(`\| matches a bar. For alternatives, write a|b.`)
+	}
 	return r.withSkipped(result, skipped, err)
 }
 

@@ -32,6 +32,9 @@ var (
 	socketWords   = []string{"socket", "listen", "connect"}
 )
 
+// silentCurl holds, by exit code, the messages that curl -s leaves out.
+var silentCurl = map[int]string{6: "could not resolve", 7: "failed to connect"}
+
 // pathLike matches a quoted string or a word.
 var pathLike = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`'[^']+'|"[^"]+"|‘[^’]+’|[^\s:;,()'"‘’]+`)
@@ -47,17 +50,22 @@ func (s *server) diagnose(open *cell, j *job.Job, from [2]int64, failed bool) (n
 	if open.jail.Report().Level == confine.None {
 		return nil
 	}
+	diagnose := func(line string) {
+		if note := s.diagnoseLine(open, j, line); note != "" && len(notes) < maxDiagnoses && !slices.Contains(notes, note) {
+			notes = append(notes, note)
+		}
+	}
 	for i, log := range j.Logs {
 		size := log.Size()
 		if i == 0 && !failed && !j.TTY {
 			continue
 		}
 		for line := range strings.Lines(job.Clean(log.Bytes(max(from[i], size-diagnosedBytes), size))) {
-			note := s.diagnoseLine(open, j, line)
-			if note != "" && len(notes) < maxDiagnoses && !slices.Contains(notes, note) {
-				notes = append(notes, note)
-			}
+			diagnose(line)
 		}
+	}
+	if notes == nil && strings.Contains(j.Command, "curl ") {
+		diagnose(silentCurl[j.State().ExitCode])
 	}
 	return notes
 }
