@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"log"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -16,6 +17,7 @@ func init() {
 		suite{"search-first", 41, onEachTree(measureFirstSearch)},
 		suite{"search-warm", 42, onEachTree(measureWarmSearch)},
 		suite{"search-no-literal", 43, onEachTree(measureNoLiteral)},
+		suite{"search-minified", 44, measureMinified},
 	)
 }
 
@@ -27,10 +29,9 @@ type corpus struct {
 
 func onEachTree(measure func(*bench, corpus)) func(*bench) {
 	return func(b *bench) {
-		goRoot := strings.TrimSpace(string(must(exec.Command("go", "env", "GOROOT").Output())))
 		for _, c := range []corpus{
 			{"Linux", b.linux, "*.rs", []string{"kmem_cache_create_usercopy", `(?i)deadlock detected`, `static int \w+_suspend_late\(`, "BUG_ON_ZERO|rcu_barrier_tasks|might_fault", "return -ENOTRECOVERABLE"}},
-			{"Go", filepath.Join(goRoot, "src"), "*.bash", []string{"ErrShortWrite", `(?i)deadline exceeded`, `func \(\w+ \*Conn\) Close`, "SetFinalizer|AddCleanup|KeepAlive", "return io.EOF"}},
+			{"Go", goSource(), "*.bash", []string{"ErrShortWrite", `(?i)deadline exceeded`, `func \(\w+ \*Conn\) Close`, "SetFinalizer|AddCleanup|KeepAlive", "return io.EOF"}},
 			{"node_modules", filepath.Join(b.peers, "node_modules"), "*.yml", []string{"createServer", `(?i)not implemented`, `class \w+ extends Error`, "setImmediate|nextTick|queueMicrotask", "use client"}},
 		} {
 			if dir, err := filepath.EvalSymlinks(c.dir); c.dir != "" && err == nil {
@@ -41,6 +42,10 @@ func onEachTree(measure func(*bench, corpus)) func(*bench) {
 			}
 		}
 	}
+}
+
+func goSource() string {
+	return filepath.Join(strings.TrimSpace(string(must(exec.Command("go", "env", "GOROOT").Output()))), "src")
 }
 
 // searcher starts mcp-fs with room for whole answers, as the peers give.
@@ -96,11 +101,16 @@ func measureNames(b *bench, c corpus) {
 func measureFirstSearch(b *bench, c corpus) {
 	for _, pattern := range c.patterns {
 		rg, right := c.ripgrep("--line-number", pattern)
-		b.race(searchRow("First search", c, pattern), 5, func() float64 {
-			ours := b.searcher(c)
-			defer ours.close()
-			return ours.calling("grep_files", args{"pattern": pattern, "includeIgnored": true}, right)()
-		}, peer{"rg", rg, 1 / 1.25})
+		b.race(searchRow("First search", c, pattern), 5, b.firstSearch(c, args{"pattern": pattern, "includeIgnored": true}, right), peer{"rg", rg, 1 / 1.25})
+	}
+}
+
+// firstSearch returns a contender that starts a new server for each search.
+func (b *bench) firstSearch(c corpus, query args, right func(string) bool) contender {
+	return func() float64 {
+		ours := b.searcher(c)
+		defer ours.close()
+		return ours.calling("grep_files", query, right)()
 	}
 }
 
@@ -124,6 +134,24 @@ func measureNoLiteral(b *bench, c corpus) {
 	for _, pattern := range []string{`\b[A-Z]{4}\d{6}\b|\d{4}[[:punct:]]\d\d[[:punct:]]\d\d`, `[a-z]{12,}\s+[a-z]{12,}`} {
 		rg, right := c.ripgrep("--count", "(?-u)"+pattern) // RE2's classes are ASCII
 		b.race(searchRow("No literal", c, pattern), 3, ours.calling("grep_files", args{"pattern": pattern, "output": "count", "includeIgnored": true}, right), peer{"rg", rg, 1.0 / 3})
+	}
+}
+
+// measureMinified searches files that are each one line of 2 MB, cut from the source of Go's runtime.
+func measureMinified(b *bench) {
+	var words []string
+	for _, path := range must(filepath.Glob(filepath.Join(goSource(), "runtime", "*.go"))) {
+		words = append(words, strings.Fields(string(must(os.ReadFile(path))))...)
+	}
+	c, line := corpus{name: "100 lines of 2 MB", dir: b.folder()}, []byte(strings.Join(words, " "))
+	defer os.RemoveAll(c.dir)
+	const size = 2_000_000
+	for i := range 100 {
+		fileIn(c.dir, fmt.Sprint(i, ".min"), line[i*(len(line)-size)/100:][:size])
+	}
+	for _, pattern := range []string{"func goschedImpl", `(?i)all goroutines are asleep`, `func \w+Finalizer\(`} {
+		rg, right := c.ripgrep("--count", pattern)
+		b.race(searchRow("First search", c, pattern), 5, b.firstSearch(c, args{"pattern": pattern, "output": "count"}, right), peer{"rg", rg, 1 / 1.25})
 	}
 }
 

@@ -1,7 +1,7 @@
 // Package grep finds the lines of a tree that match a regular expression.
 //
 // Each stage spares the next most of its work. The index rules out files that
-// lack the pattern's literals; a scan for those literals picks candidate lines;
+// lack the pattern's literals; a scan for those literals picks candidate places;
 // and an automaton built from the pattern decides, as package regexp would.
 package grep
 
@@ -18,8 +18,9 @@ const maxPatternLength, maxInstructions = 16 << 10, 20_000
 
 // A Pattern matches within one line, which excludes its LF or CRLF.
 type Pattern struct {
-	source  string
-	program *syntax.Prog
+	source   string
+	program  *syntax.Prog
+	barriers *barriers
 	literals
 }
 
@@ -48,7 +49,7 @@ func Compile(pattern string, literal, ignoreCase bool) (*Pattern, error) {
 	if p.program, err = syntax.Compile(tree); err != nil || len(p.program.Inst) > maxInstructions {
 		return nil, errors.New("the pattern is too complex; use smaller repeat counts or fewer alternatives")
 	}
-	p.literals = literalsOf(tree)
+	p.literals, p.barriers = literalsOf(tree), barriersOf(p.program)
 	return p, nil
 }
 

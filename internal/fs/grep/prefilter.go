@@ -122,7 +122,7 @@ func (p *prefilter) caseBit(b byte) byte {
 	return 0
 }
 
-// find returns a place on the first candidate line that starts at or after from, or len(chunk).
+// find returns where the first literal at or after from starts, or len(chunk).
 func (p *prefilter) find(chunk []byte, from int) int {
 	first := len(chunk)
 	for i := range p.needles {

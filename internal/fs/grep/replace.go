@@ -35,7 +35,7 @@ func NewReplacer(ctx context.Context, pattern *Pattern, replacement string, lite
 	} else if replacement, err = checkTemplate(re, replacement); err != nil {
 		return nil, err
 	}
-	return &Replacer{ctx, newScanner(ctx, pattern, 0), re, []byte(replacement)}, nil
+	return &Replacer{ctx, newScanner(ctx, pattern, span{}), re, []byte(replacement)}, nil
 }
 
 // checkTemplate puts references in braces and refuses those that name no group.

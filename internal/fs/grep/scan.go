@@ -10,23 +10,31 @@ import (
 type scanner struct {
 	window
 	prefilter prefilter
+	barriers  *barriers
 	automaton *automaton
 	tally
 }
 
-func newScanner(ctx context.Context, pattern *Pattern, size int) *scanner {
-	return &scanner{window: newWindow(size), prefilter: prefilter{literals: &pattern.literals}, automaton: newAutomaton(ctx, pattern.program)}
+func newScanner(ctx context.Context, pattern *Pattern, span span) *scanner {
+	return &scanner{
+		window: window{span: span}, prefilter: prefilter{literals: &pattern.literals},
+		barriers: pattern.barriers, automaton: newAutomaton(ctx, pattern.program),
+	}
 }
 
 // scan searches the text that the window is open on. With an error, it returns what came before.
 func (s *scanner) scan(ctx context.Context, limits Limits) (Found, error) {
 	s.tally = tally{Limits: limits}
 	for len(s.text) > 0 && !s.done {
-		end, err := bytes.LastIndexByte(s.text, '\n')+1, ctx.Err()
-		if end == 0 && err == nil {
-			end, err = s.scanLongLine(ctx)
-		} else if err == nil {
+		end, err := lastLineStart(s.text), ctx.Err()
+		switch {
+		case err != nil:
+		case end > 0:
 			s.scanLines(s.text[:end])
+		case s.width < s.span.widest:
+			err = s.setWidth(2 * s.width)
+		default:
+			end, err = s.scanLongLine(ctx)
 		}
 		if err == nil && !s.done {
 			err = s.slide(end)
@@ -66,7 +74,7 @@ func (s *scanner) nextMatch(chunk []byte, from int) int {
 			if candidate == len(chunk) {
 				break
 			}
-			start, end = lineAround(chunk, candidate)
+			start, end = s.barriers.around(chunk, candidate)
 		}
 		if outcome, at := s.automaton.run(lineStart, chunk, start, end); outcome == matched {
 			return at
@@ -77,10 +85,19 @@ func (s *scanner) nextMatch(chunk []byte, from int) int {
 }
 
 func lineAround(chunk []byte, at int) (start, end int) {
-	return bytes.LastIndexByte(chunk[:at], '\n') + 1, at + bytes.IndexByte(chunk[at:], '\n') + 1
+	return lastLineStart(chunk[:at]), at + bytes.IndexByte(chunk[at:], '\n') + 1
 }
 
-// scanLongLine slides through a line that is longer than the window, and returns where in the window it ends.
+// lastLineStart crosses a long line in blocks, because only the forward search for a byte is vectorised.
+func lastLineStart(text []byte) int {
+	const block = 1024
+	for len(text) > block && bytes.IndexByte(text[len(text)-block:], '\n') < 0 {
+		text = text[:len(text)-block]
+	}
+	return bytes.LastIndexByte(text, '\n') + 1
+}
+
+// scanLongLine slides through a line that is longer than the widest window, and returns where in the window it ends.
 func (s *scanner) scanLongLine(ctx context.Context) (int, error) {
 	const margin = MaxLine + utf8.UTFMax // kept on either side of the scan, to show with a match
 	start := append(bytes.Clone(s.text[:margin]), '\n')

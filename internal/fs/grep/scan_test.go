@@ -21,13 +21,15 @@ import (
 // smallWindow makes short texts cross windows, and their lines outgrow one.
 const smallWindow = 3 * MaxLine
 
+var smallSpan = span{usual: smallWindow / 2, widest: smallWindow}
+
 var everything = Limits{Bytes: math.MaxInt}
 
 var must = testenv.Must
 
 func scanText(t *testing.T, pattern *Pattern, text string, limits Limits) Found {
 	t.Helper()
-	s := newScanner(t.Context(), pattern, smallWindow)
+	s := newScanner(t.Context(), pattern, smallSpan)
 	must(t, s.start(strings.NewReader(text)))
 	found, err := s.scan(t.Context(), limits)
 	must(t, err)
@@ -72,7 +74,7 @@ func checkAgainstRegexp(t *testing.T, source, text string) {
 			}
 		}
 	}
-	w := newWindow(smallWindow)
+	w := window{span: smallSpan}
 	must(t, w.start(strings.NewReader(text)))
 	summary, err := w.summarise(int64(len(text)))
 	if must(t, err); want != nil && !summary.MayHold(index.NewQuery(pattern.needs)) {
@@ -178,7 +180,7 @@ func TestScanKeepsWhatItHasWhenCancelled(t *testing.T) {
 	must(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	s := newScanner(ctx, pattern, smallWindow)
+	s := newScanner(ctx, pattern, smallSpan)
 	must(t, s.start(endless(func() {
 		if s.found.Count > 0 {
 			cancel()

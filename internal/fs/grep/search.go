@@ -52,7 +52,7 @@ func (s Search) Run(ctx context.Context, report func(File) (goOn bool)) (*walk.S
 	scanning, stop := context.WithCancel(ctx)
 	defer stop()
 	r := &run{Search: &s, ctx: scanning, started: time.Now(), query: index.NewQuery(s.Pattern.needs)}
-	r.scanners.New = func() any { return newScanner(scanning, s.Pattern, windowSize) }
+	r.scanners.New = func() any { return newScanner(scanning, s.Pattern, fileSpan) }
 	skipped, err := s.Tree.Parallel(ctx, func(f *walk.Folder, entry sandbox.DirEntry) walk.Report {
 		if entry.Type.IsDir() {
 			return nil
@@ -139,7 +139,7 @@ func (s Search) indexTree(build *index.Build) {
 	if _ = top.Close(); !trusted { // so as not to walk a network drive for nothing
 		return
 	}
-	windows := sync.Pool{New: func() any { return new(newWindow(windowSize)) }}
+	windows := sync.Pool{New: func() any { return &window{span: fileSpan} }}
 	summarise := func(file *sandbox.File) (index.Summary, error) {
 		w := windows.Get().(*window)
 		defer windows.Put(w)

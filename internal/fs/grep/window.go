@@ -4,28 +4,33 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/mcptrio/mcptrio/internal/fs/document"
 	"github.com/mcptrio/mcptrio/internal/fs/text"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
-// windowSize keeps the text in the processor's cache between the read and the scans.
-const windowSize = 128 << 10
+// A span is how much text a window shows.
+type span struct{ usual, widest int }
+
+// fileSpan keeps the text in the processor's cache between the read and the scans,
+// and can widen to a line of a minified bundle, since only whole lines are prefiltered.
+var fileSpan = span{usual: 128 << 10, widest: 4 << 20}
 
 var errBinary = errors.New("is a binary file")
 
 // A window slides over a file's text, so that memory does not grow with the
 // file or its lines. The text always ends in a newline, unless it is empty.
 type window struct {
-	text []byte // what is in view; its capacity is one more than it is ever filled to
+	text []byte // what is in view
 	last bool   // nothing follows
 
+	span   span
+	width  int
 	source io.Reader
 	file   sizedFile
 }
-
-func newWindow(size int) window { return window{text: make([]byte, 0, size+1)} }
 
 // open shows the start of a file. encoding names the one to assume if it has no mark.
 func (w *window) open(file *sandbox.File, name, encoding string) error {
@@ -52,14 +57,19 @@ func (w *window) open(file *sandbox.File, name, encoding string) error {
 
 func (w *window) start(source io.Reader) error {
 	w.source, w.text, w.last = source, w.text[:0], false
+	return w.setWidth(w.span.usual)
+}
+
+func (w *window) setWidth(width int) error {
+	w.width, w.text = width, slices.Grow(w.text, width+len("\n")-len(w.text))
 	return w.slide(0)
 }
 
 // slide drops the first n bytes from view and reads on.
 func (w *window) slide(n int) error {
 	w.text = w.text[:copy(w.text, w.text[n:])]
-	for full := cap(w.text) - 1; !w.last && len(w.text) < full; {
-		n, err := w.source.Read(w.text[len(w.text):full])
+	for !w.last && len(w.text) < w.width {
+		n, err := w.source.Read(w.text[len(w.text):w.width])
 		w.text = w.text[:len(w.text)+n]
 		if w.last = errors.Is(err, io.EOF); err != nil && !w.last {
 			return err
