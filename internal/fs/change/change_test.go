@@ -232,17 +232,43 @@ func TestForcedUndoOnlyBringsContentBack(t *testing.T) {
 		f.wantTree(latest)
 	}
 	check(f.MakeFolder(t.Context(), f.Request, "new"))
-	refused("new/file", byHand)
+	refused("new/file", "with the other tools")
 	check(f.Append(t.Context(), f.Request, "log", 0, to("more")))
-	refused("log", byHand)
+	refused("log", "with the other tools")
 	check(f.Move(t.Context(), f.Request, "a", "b"))
-	refused("b", byHand)
+	refused("b", "with the other tools")
 	check(f.Delete(t.Context(), f.Request, "dir", true, false))
-	refused("dir", byClearingWay)
+	refused("dir", "then undo id "+f.changes()[0].ID+" with force")
 
 	check(os.Rename(f.path("dir"), f.path("aside")))
 	must(f.forceUndo())
 	f.wantContent("dir/file", "3")
+}
+
+func TestForcedUndoKeepsAPrivateFilePrivate(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs file modes")
+	}
+	f := newFixture(t, map[string]string{"a": "secret"})
+	check(os.Chmod(f.path("a"), 0o600))
+	before := treeOf(f.root)
+	check(f.write("a", "ours"))
+	check(os.WriteFile(f.path("a"), []byte("theirs"), 0))
+	check(os.Chmod(f.path("a"), 0o644))
+	f.wantError(second(f.forceUndo()), "move it out of the way")
+	check(os.Remove(f.path("a")))
+	must(f.forceUndo())
+	f.wantTree(before)
+}
+
+func TestForcedUndoRefusesTargetsThatHaveBecomeOneFile(t *testing.T) {
+	f := newFixture(t, map[string]string{"a": "1", "b": "2"})
+	check(f.Rewrite(t.Context(), f.Request, []string{"a", "b"}, to("ours")))
+	check(os.WriteFile(f.path("a"), []byte("1"), 0))
+	check(os.Remove(f.path("b")))
+	check(os.Link(f.path("a"), f.path("b")))
+	f.wantError(second(f.forceUndo()), "move it out of the way")
+	f.wantContent("a", "1")
 }
 
 func TestUndoOfMovesAndFolders(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/mcptrio/mcptrio/internal/fs/history"
+	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
 // A Listed is a change as history shows it.
@@ -90,32 +91,41 @@ func (e *Engine) find(request Request, id string) (found Listed, err error) {
 	return found, err
 }
 
-// The ways past a later change that history does not hold, such as a formatter's.
+// A way is how to get past a later change that history does not hold, such as a formatter's.
+type way int
+
 const (
-	byForce       = "set force, which restores the old content and keeps the present one in history"
-	byClearingWay = "move it out of the way, then undo with force"
-	byHand        = "reverse it with the other tools, as it replaced no content"
+	byHand way = iota
+	byClearing
+	byForce
 )
 
-func laterChange(path history.Name, way string) error {
-	return fmt.Errorf("%s has changed since, so nothing was undone. Undo the later change first, if list_history shows it, or %s", path, way)
-}
-
-// wayPast says how a step can be reversed now that its target has changed. found is nil if that is gone.
-func wayPast(recorded history.Step, found *step) string {
-	switch {
-	case len(recorded.Before) == 0 || recorded.Keep > 0:
+// wayPast says how a step can be reversed now that its target has changed. found is nil if its folder is gone.
+func wayPast(recorded history.Step, found *step) way {
+	if len(recorded.Before) == 0 || recorded.Keep > 0 {
 		return byHand
-	case found == nil || !found.exists || found.seen.Mode.IsRegular() && recorded.Before[0].Kind == history.File:
+	}
+	// A file that is replaced keeps its mode, which must not open the old content to more readers.
+	old := recorded.Before[0]
+	if found == nil || !found.exists || old.Kind == history.File && old.Attributes != nil && found.seen.Mode == old.Attributes.Mode {
 		return byForce
 	}
-	return byClearingWay
+	return byClearing
+}
+
+func (tx *transaction) laterChange(path history.Name, past way) error {
+	advice := [...]string{
+		byHand:     "reverse it with the other tools, as it replaced no content",
+		byClearing: "move it out of the way, then undo id " + tx.change.Undoes + " with force",
+		byForce:    "set force, which restores the old content and keeps the present one in history",
+	}
+	return fmt.Errorf("%s has changed since, so nothing was undone. Undo the later change first, if list_history shows it, or %s", path, advice[past])
 }
 
 func (tx *transaction) addMoveBack(record *history.Record) error {
 	from, err := tx.addRecorded(record.Targets[1], false)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && (!from.exists || tx.fingerprint(from) != record.Moved) {
-		return laterChange(record.Targets[1].Path, byHand)
+		return tx.laterChange(record.Targets[1].Path, byHand)
 	} else if err != nil {
 		return err
 	}
@@ -129,12 +139,18 @@ func (tx *transaction) restore(record *history.Record, force bool) error {
 	if err != nil {
 		return err
 	}
+	linked := map[sandbox.FileID]bool{}
 	for _, recorded := range steps {
 		target := record.Targets[recorded.Target]
-		if _, err := tx.addRecorded(target, force || len(recorded.After) == 0); errors.Is(err, fs.ErrNotExist) {
-			return laterChange(target.Path, wayPast(recorded, nil))
-		} else if err != nil {
+		switch s, err := tx.addRecorded(target, force || len(recorded.After) == 0); {
+		case errors.Is(err, fs.ErrNotExist):
+			return tx.laterChange(target.Path, wayPast(recorded, nil))
+		case err != nil:
 			return err
+		case s.exists && linked[s.seen.ID]: // two targets have become one file, which cannot hold both contents
+			return tx.laterChange(target.Path, byClearing)
+		case s.exists && s.seen.Links > 1:
+			linked[s.seen.ID] = true
 		}
 	}
 	if err := tx.begin(); err != nil {
@@ -151,17 +167,18 @@ func (tx *transaction) restore(record *history.Record, force bool) error {
 
 // stageReverse saves what the target holds, and unless forced refuses if that is not what the step left there.
 func (tx *transaction) stageReverse(s *step, recorded history.Step, force bool) error {
-	way := wayPast(recorded, s)
-	if force = force && way == byForce; !force {
+	past := wayPast(recorded, s)
+	forced := force && past == byForce
+	if !forced {
 		if same, err := tx.holds(s.dir, s.name, recorded.After, s.Keep); err != nil {
 			return err
 		} else if !same {
-			return laterChange(history.Name(s.path), way)
+			return tx.laterChange(history.Name(s.path), past)
 		}
 	}
 	var err error
 	switch {
-	case force && !s.exists, !force && len(recorded.After) == 0:
+	case forced && !s.exists, !forced && len(recorded.After) == 0:
 		s.After, tx.toCopy = slices.Clone(recorded.Before), tx.toCopy+sizeOf(recorded.Before)
 		return tx.stage(s)
 	case len(recorded.Before) == 0:
@@ -175,8 +192,8 @@ func (tx *transaction) stageReverse(s *step, recorded history.Step, force bool) 
 		s.old = fromFile(file, s.Keep)
 		err = tx.stageReplacement(s, file, recorded.Before[0])
 	}
-	if err == nil && !force && !slices.EqualFunc(s.Before, recorded.After, sameSum) { // it changed while it was being saved
-		return laterChange(history.Name(s.path), way)
+	if err == nil && !forced && !slices.EqualFunc(s.Before, recorded.After, sameSum) { // it changed while it was being saved
+		return tx.laterChange(history.Name(s.path), past)
 	}
 	return err
 }

@@ -25,9 +25,5 @@ func (s *server) undo(ctx context.Context, r request, args undoArgs) (tool.Resul
 	if err != nil {
 		return tool.Result{}, err
 	}
-	result := tool.Textf("Undid %s\nTo redo it, undo id %s", describeChange(undone), id)
-	if args.Force {
-		result.Notef("Any later changes to these files went with it; a redo brings them back.")
-	}
-	return result, nil
+	return tool.Textf("Undid %s\nTo redo it, undo id %s", describeChange(undone), id), nil
 }
