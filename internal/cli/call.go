@@ -82,7 +82,7 @@ func argumentsJSON(words []string) ([]byte, error) {
 
 // callTool goes through the dispatcher, so that a call here is handled exactly as a host's is.
 func callTool(ctx context.Context, runtime *service.Runtime, name string, arguments []byte) (*mcp.CallToolResult, error) {
-	if !slices.ContainsFunc(runtime.Service.Tools, func(t tool.Tool) bool { return name == t.Name || name == t.Alias && name != "" }) {
+	if !slices.ContainsFunc(runtime.Service.Tools, func(t tool.Tool) bool { return t.Answers(name) }) {
 		var names []string
 		for _, t := range runtime.Tools {
 			names = append(names, t.Name)

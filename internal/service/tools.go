@@ -66,7 +66,7 @@ func (r *Runtime) beforeCall(ctx context.Context, _ any, request *mcp.CallToolRe
 		request.Params.RawArguments = arguments
 	}
 	for i := range r.Service.Tools {
-		if t := &r.Service.Tools[i]; t.Alias != "" && t.Alias == request.Params.Name {
+		if t := &r.Service.Tools[i]; t.Answers(request.Params.Name) {
 			request.Params.Name = t.Name
 		}
 	}

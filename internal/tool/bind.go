@@ -187,7 +187,7 @@ func (s *shape) mismatch(value jsontext.Value, path string) error {
 	return fmt.Errorf("%s is not of type '%s', which '%s' must be", brief(value), s.kind, path)
 }
 
-// unknown refuses a name. It probably stands for an argument that is absent, and either like it or the only one lacking.
+// unknown refuses a name. If it stands for an argument, that one is absent.
 func (s *shape) unknown(path, name string, given []bool) error {
 	name = brief([]byte(name))
 	if len(s.fields) == 0 {
@@ -206,14 +206,13 @@ func (s *shape) unknown(path, name string, given []bool) error {
 			shown[i] += "[" + items.String() + "]"
 		}
 	}
-	guess := nearest(name, absent)
-	if guess == "" && len(lacking) == 1 {
-		guess = lacking[0]
+	var hint string
+	if guess := nearest(name, absent); guess != "" {
+		hint = " Did you mean '" + guess + "'?"
+	} else if lacking != nil {
+		hint = " Required and missing: " + strings.Join(lacking, ", ") + "."
 	}
-	if guess != "" {
-		guess = " Did you mean '" + guess + "'?"
-	}
-	return fmt.Errorf("unknown argument '%s'.%s The arguments are: %s", path+name, guess, strings.Join(shown, ", "))
+	return fmt.Errorf("unknown argument '%s'.%s The arguments are: %s", path+name, hint, strings.Join(shown, ", "))
 }
 
 func isNull(value jsontext.Value) bool { return value.Kind() == 'n' }

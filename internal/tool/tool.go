@@ -119,5 +119,8 @@ func (t Tool) Definition() mcp.Tool {
 	return definition
 }
 
+// Answers reports whether a call by that name is for the tool.
+func (s *Spec) Answers(name string) bool { return name == s.Name || name == s.Alias && name != "" }
+
 // Arguments describes the tool's arguments, in the order of their declaration.
 func (t Tool) Arguments() []Argument { return t.input.fields }

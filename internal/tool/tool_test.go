@@ -58,7 +58,7 @@ var bindings = map[string]string{
 
 	``:                                    `'path' is a required property`,
 	`[]`:                                  `[] is not of type 'object'`,
-	`{"name":"a","count":1}`:              `unknown argument 'name'. Did you mean 'path'?`,
+	`{"name":"a","count":1}`:              `unknown argument 'name'. Required and missing: path.`,
 	`{"limit":1,"path":"a"}`:              `unknown argument 'limit'. The arguments are`,
 	`{"path":"a","out_path":"b"}`:         `unknown argument 'out_path'. The arguments are`,
 	`{"path":"a","dry":true}`:             `Did you mean 'dryRun'?`,
