@@ -61,11 +61,7 @@ func (w *window) start(source io.Reader) error {
 }
 
 func (w *window) setWidth(width int) error {
-	room := width
-	if width > w.span.usual {
-		room = w.span.widest // at once, or each step would leave a buffer to the collector
-	}
-	w.width, w.text = width, slices.Grow(w.text, room+len("\n")-len(w.text))
+	w.width, w.text = width, slices.Grow(w.text, width+len("\n")-len(w.text))
 	return w.slide(0)
 }
 
