@@ -139,28 +139,27 @@ func (tx *transaction) restore(record *history.Record, force bool) error {
 	if err != nil {
 		return err
 	}
-	linked := map[sandbox.FileID]bool{}
 	for _, recorded := range steps {
 		target := record.Targets[recorded.Target]
-		switch s, err := tx.addRecorded(target, force || len(recorded.After) == 0); {
-		case errors.Is(err, fs.ErrNotExist):
+		if _, err := tx.addRecorded(target, force || len(recorded.After) == 0); errors.Is(err, fs.ErrNotExist) {
 			return tx.laterChange(target.Path, wayPast(recorded, nil))
-		case err != nil:
+		} else if err != nil {
 			return err
-		case s.exists && linked[s.seen.ID]: // two targets have become one file, which cannot hold both contents
-			return tx.laterChange(target.Path, byClearing)
-		case s.exists && s.seen.Links > 1:
-			linked[s.seen.ID] = true
 		}
 	}
 	if err := tx.begin(); err != nil {
 		return err
 	}
+	linked := map[sandbox.FileID]bool{}
 	for i, s := range tx.steps {
 		s.Keep, s.InPlace, s.new = steps[i].Keep, steps[i].Keep > 0, fromRecord(record)
 		if err := tx.stageReverse(s, steps[i], force); err != nil {
 			return err
 		}
+		if linked[s.seen.ID] { // two targets have become one file, which cannot hold both contents
+			return tx.laterChange(history.Name(s.path), byClearing)
+		}
+		linked[s.seen.ID] = s.seen.Links > 1
 	}
 	return tx.commit()
 }
