@@ -196,6 +196,25 @@ func TestUndo(t *testing.T) {
 	f.wantError(second(f.undo("")), "was permanent")
 }
 
+func TestUndoDoesNotPassOverAChangeThatCouldNotBeListed(t *testing.T) {
+	f := newFixture(t, map[string]string{"earlier": "0", "a": "0", "b": "0"})
+	check(f.write("earlier", "1"))
+	var obstacle string
+	blocked := f.Request
+	blocked.Progress = func(_, _ int64) {
+		obstacle = filepath.Join(f.state, "done", must(os.ReadDir(filepath.Join(f.state, "pending")))[0].Name())
+		check(os.MkdirAll(filepath.Join(obstacle, "inner"), 0o700))
+	}
+	check(f.Rewrite(t.Context(), blocked, []string{"a", "b"}, to("1")))
+	check(os.RemoveAll(obstacle))
+	f.wantError(second(f.undo("")), "once the server has restarted")
+	f.wantContent("earlier", "1")
+
+	f.restart(history.DefaultLimits)
+	must(f.undo(f.changes()[0].ID))
+	f.wantContent("a", "0")
+}
+
 func TestForcedUndoKeepsBothVersions(t *testing.T) {
 	rewrite := func(f *fixture) error { return f.Rewrite(f.Context(), f.Request, []string{"a", "dir/b"}, to("ours")) }
 	overwrite := func(f *fixture) error { return os.WriteFile(f.path("dir/b"), []byte("formatted"), 0o644) }

@@ -18,6 +18,7 @@ import (
 	"fmt"
 	"io/fs"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcptrio/mcptrio/internal/fs/history"
@@ -32,6 +33,8 @@ type Engine struct {
 	process string
 	turns   turns
 	undoing sync.Mutex
+	// unlisted is the id of the latest change that was made but could not be listed, as on a full disk.
+	unlisted atomic.Pointer[string]
 }
 
 // NewEngine returns an engine. keep says whether changes can be undone.

@@ -228,7 +228,9 @@ func (tx *transaction) settleRecord() {
 		path, err = tx.record.SetAside()
 		slog.Warn("a change could be neither finished nor rolled back", "path", tx.change.Targets[0].Path, "old content", path)
 	case tx.outcome == finished && (tx.engine.keep || !tx.change.Permanent):
-		err = tx.record.Finish()
+		if err = tx.record.Finish(); err != nil {
+			tx.engine.unlisted.Store(&tx.change.ID)
+		}
 	default:
 		tx.record.Discard()
 	}

@@ -77,8 +77,10 @@ func (e *Engine) find(request Request, id string) (found Listed, err error) {
 		}
 		return found.ID == ""
 	})
-	switch {
+	switch unlisted := e.unlisted.Load(); {
 	case err != nil:
+	case id == "" && unlisted != nil && *unlisted > found.ID:
+		err = errors.New("the latest change could not be added to the history, and can be undone only once the server has restarted. For an earlier one, pass its id from list_history")
 	case found.ID == "" && id == "":
 		err = errors.New("there is nothing to undo since this server started. For an earlier change, or to redo one, pass its id from list_history")
 	case found.ID == "":

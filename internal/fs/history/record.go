@@ -110,15 +110,19 @@ func (r *Record) Finish() error {
 // SetAside keeps the record for its old content, without listing it, and returns where it is.
 func (r *Record) SetAside() (string, error) {
 	err := r.moveTo(interrupted)
-	return filepath.Join(r.store.dir, r.name), err
+	return r.path(), err
 }
+
+// path serves for settling a record. The root would open its folders, and there may be no descriptor left for that.
+func (r *Record) path() string { return filepath.Join(r.store.dir, r.name) }
 
 func (r *Record) moveTo(state string) error {
 	name := filepath.Join(state, r.ID)
-	err := r.root.Rename(r.name, name)
+	from, to := r.path(), filepath.Join(r.store.dir, name)
+	err := os.Rename(from, to)
 	if errors.Is(err, fs.ErrNotExist) {
 		_ = r.root.Mkdir(state, 0o700) // the second rename reports any failure
-		err = r.root.Rename(r.name, name)
+		err = os.Rename(from, to)
 	}
 	if err == nil {
 		r.name = name
@@ -127,7 +131,7 @@ func (r *Record) moveTo(state string) error {
 }
 
 // Discard deletes the record. If that fails, recovery will find it and try again.
-func (r *Record) Discard() { _ = r.root.Remove(r.name) }
+func (r *Record) Discard() { _ = os.Remove(r.path()) }
 
 // Close releases the record. Whatever had to be durable has been synced.
 func (r *Record) Close() { _, _ = r.file.Close(), r.root.Close() }
