@@ -190,6 +190,28 @@ func TestRepositoryCannotBeRedirected(t *testing.T) {
 	}
 }
 
+// Until it has been stopped, a command can take the folder's permission away again. Root needs none.
+func TestRedirectedRepositoryIsMendedWhileItsModeChanges(t *testing.T) {
+	p := newPlace(t, nil)
+	for range 50 {
+		p.write("commondir", "../evil")
+		started, stopped := make(chan struct{}), make(chan struct{})
+		go func() {
+			defer close(stopped)
+			for i := range 2000 {
+				if _ = os.Chmod(p.work, 0o500); i == 0 {
+					close(started)
+				}
+			}
+		}()
+		<-started
+		_, err := setAside(p.work + "/commondir")
+		<-stopped
+		must(t, os.Chmod(p.work, 0o700))
+		must(t, err)
+	}
+}
+
 func TestMergePaths(t *testing.T) {
 	wantEqual(t, mergePaths("/venv/bin:/usr/bin:.:/late", "/nvm/bin:/usr/bin:/bin"), "/venv/bin:/nvm/bin:/usr/bin:/bin:/late")
 }

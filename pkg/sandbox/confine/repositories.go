@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 )
 
 // A repository is one of the user's git folders, which must get no commondir.
@@ -72,8 +73,14 @@ func setAside(path string) (name string, err error) {
 		return "", errors.New("its folder has moved")
 	}
 	name = filepath.Base(path) + ".disabled-" + rand.Text()[:8]
-	if info, err := os.Lstat(dir); err == nil && info.Mode()&0o700 != 0o700 {
-		_ = os.Chmod(dir, info.Mode()|0o700) // a command has taken the permission away
+	// A command may have taken the permission away, and can do so again until it has been stopped.
+	const patience = 3 * time.Second
+	for start := time.Now(); ; time.Sleep(time.Millisecond) {
+		if info, err := os.Lstat(dir); err == nil && info.Mode()&0o700 != 0o700 {
+			_ = os.Chmod(dir, info.Mode()|0o700)
+		}
+		if err := os.Rename(path, filepath.Join(dir, name)); !errors.Is(err, fs.ErrPermission) || time.Since(start) > patience {
+			return name, err
+		}
 	}
-	return name, os.Rename(path, filepath.Join(dir, name))
 }
