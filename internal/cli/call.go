@@ -82,19 +82,20 @@ func argumentsJSON(words []string) ([]byte, error) {
 
 // callTool goes through the dispatcher, so that a call here is handled exactly as a host's is.
 func callTool(ctx context.Context, runtime *service.Runtime, name string, arguments []byte) (*mcp.CallToolResult, error) {
-	if !slices.ContainsFunc(runtime.Service.Tools, func(t tool.Tool) bool { return t.Answers(name) }) {
-		var names []string
-		for _, t := range runtime.Tools {
-			names = append(names, t.Name)
-		}
-		return nil, fmt.Errorf("there is no tool %q. %s", name, tool.Suggest(name, names))
-	}
 	request := append(rawjson.AppendString([]byte(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":`), name), "}}"...)
 	answer := runtime.MCP.HandleMessage(service.WithArguments(ctx, arguments), request)
-	if failure, failed := answer.(mcp.JSONRPCError); failed {
+	failure, failed := answer.(mcp.JSONRPCError)
+	if !failed {
+		return answer.(mcp.JSONRPCResponse).Result.(*mcp.CallToolResult), nil
+	}
+	if slices.ContainsFunc(runtime.Service.Tools, func(t tool.Tool) bool { return t.Answers(name) }) {
 		return nil, errors.New(failure.Error.Message)
 	}
-	return answer.(mcp.JSONRPCResponse).Result.(*mcp.CallToolResult), nil
+	var names []string
+	for _, t := range runtime.Tools {
+		names = append(names, t.Name)
+	}
+	return nil, fmt.Errorf("there is no tool %q. %s", name, tool.Suggest(name, names))
 }
 
 func printResult(result *mcp.CallToolResult, stdout, stderr io.Writer) error {
