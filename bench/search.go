@@ -88,11 +88,7 @@ func measureNames(b *bench, c corpus) {
 	defer official.close()
 	fd, right := c.program("fd", "--unrestricted", "--absolute-path", "--case-sensitive", "--glob", c.glob)
 	query := args{"path": c.dir, "pattern": c.glob, "includeIgnored": true}
-	first := func() float64 {
-		fresh := b.searcher(c)
-		defer fresh.close()
-		return fresh.calling("search_files", query, right)()
-	}
+	first := b.firstSearch(c, "search_files", query, right)
 	b.race("Find names, first time, "+c.name, 15, first, peer{"fd", fd, 1})
 	b.race("Find names, first time, "+c.name, 1, first, peer{"official", official.calling("search_files", args{"path": c.dir, "pattern": "**/" + c.glob}, right), 0})
 	b.race("Find names, again, "+c.name, 15, ours.calling("search_files", query, right), peer{"fd", fd, 1})
@@ -101,16 +97,16 @@ func measureNames(b *bench, c corpus) {
 func measureFirstSearch(b *bench, c corpus) {
 	for _, pattern := range c.patterns {
 		rg, right := c.ripgrep("--line-number", pattern)
-		b.race(searchRow("First search", c, pattern), 5, b.firstSearch(c, args{"pattern": pattern, "includeIgnored": true}, right), peer{"rg", rg, 1 / 1.25})
+		b.race(searchRow("First search", c, pattern), 5, b.firstSearch(c, "grep_files", args{"pattern": pattern, "includeIgnored": true}, right), peer{"rg", rg, 1 / 1.25})
 	}
 }
 
 // firstSearch returns a contender that starts a new server for each search.
-func (b *bench) firstSearch(c corpus, query args, right func(string) bool) contender {
+func (b *bench) firstSearch(c corpus, tool string, query args, right func(string) bool) contender {
 	return func() float64 {
 		ours := b.searcher(c)
 		defer ours.close()
-		return ours.calling("grep_files", query, right)()
+		return ours.calling(tool, query, right)()
 	}
 }
 
@@ -151,7 +147,7 @@ func measureMinified(b *bench) {
 	}
 	for _, pattern := range []string{"func goschedImpl", `(?i)all goroutines are asleep`, `func \w+Finalizer\(`} {
 		rg, right := c.ripgrep("--count", pattern)
-		b.race(searchRow("First search", c, pattern), 5, b.firstSearch(c, args{"pattern": pattern, "output": "count"}, right), peer{"rg", rg, 1 / 1.25})
+		b.race(searchRow("First search", c, pattern), 5, b.firstSearch(c, "grep_files", args{"pattern": pattern, "output": "count"}, right), peer{"rg", rg, 1 / 1.25})
 	}
 }
 

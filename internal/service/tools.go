@@ -19,12 +19,12 @@ func (r *Runtime) addTools(config Config) (err error) {
 	if err != nil {
 		return fmt.Errorf("--tools: %w", err)
 	}
+	tool.Withhold(all, "the server's --tools leaves it out", func(t tool.Tool) bool {
+		return !slices.ContainsFunc(r.Tools, func(offered tool.Tool) bool { return offered.Name == t.Name })
+	})
 	byName := map[string]*tool.Tool{}
 	var handlers []server.ServerTool
 	for _, t := range all {
-		if t.Withheld == "" && !slices.ContainsFunc(r.Tools, func(offered tool.Tool) bool { return offered.Name == t.Name }) {
-			t.Withheld = "the server's --tools leaves it out"
-		}
 		byName[t.Name] = &t
 		handlers = append(handlers, server.ServerTool{Tool: t.Definition(), Handler: unlessWithheld(&t, t.Handler(config.MaxOutput))})
 	}
