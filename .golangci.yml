@@ -4,6 +4,7 @@ run:
 linters:
   default: standard
   enable:
+    - depguard
     - errorlint
     - gocritic
     - misspell
@@ -12,6 +13,12 @@ linters:
     - revive
     - unconvert
   settings:
+    depguard:
+      rules:
+        json:
+          deny:
+            - pkg: encoding/json$
+              desc: use encoding/json/v2, with rawjson.MCPOptions for the types of mcp-go
     staticcheck:
       # Tool errors are sentences for a model, and some must match the official servers' capitals.
       checks: [all, -ST1005]

@@ -4,7 +4,8 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"os"
@@ -12,6 +13,9 @@ import (
 	"strings"
 	"time"
 )
+
+// anyCase lets a struct without tags take the members of an answer.
+var anyCase = json.MatchCaseInsensitiveNames(true)
 
 const (
 	legacy = "2025-11-25"
@@ -105,7 +109,7 @@ func (c *client) encode(method string, params args) []byte {
 func (c *client) next() []byte { return must(c.out.ReadSlice('\n')) }
 
 // request returns a request's result and its time in seconds, passing over notifications.
-func (c *client) request(method string, params args) (json.RawMessage, float64) {
+func (c *client) request(method string, params args) (jsontext.Value, float64) {
 	line := c.encode(method, params)
 	start := time.Now()
 	next := c.next
@@ -119,8 +123,8 @@ func (c *client) request(method string, params args) (json.RawMessage, float64) 
 	for {
 		answer := next()
 		elapsed := time.Since(start).Seconds()
-		var response struct{ Result, Error json.RawMessage }
-		check(json.Unmarshal(answer, &response))
+		var response struct{ Result, Error jsontext.Value }
+		check(json.Unmarshal(answer, &response, anyCase))
 		if response.Error != nil {
 			panic(fmt.Sprintf("%s: %s: %s", c.cmd, method, response.Error))
 		} else if response.Result != nil {
@@ -136,7 +140,7 @@ func (c *client) call(tool string, arguments args) (string, float64) {
 		Content []struct{ Text string }
 		IsError bool
 	}
-	if check(json.Unmarshal(raw, &result)); result.IsError || len(result.Content) == 0 {
+	if check(json.Unmarshal(raw, &result, anyCase)); result.IsError || len(result.Content) == 0 {
 		panic(fmt.Sprintf("%s: %s failed: %.500s", c.cmd.Path, tool, raw))
 	}
 	return result.Content[0].Text, elapsed

@@ -2,7 +2,7 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
+	"encoding/json/v2"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -103,7 +103,7 @@ func (c *client) listResources() (elapsed float64) {
 			Resources  []struct{}
 			NextCursor string
 		}
-		check(json.Unmarshal(raw, &page))
+		check(json.Unmarshal(raw, &page, anyCase))
 		count, elapsed, params["cursor"] = count+len(page.Resources), elapsed+took, page.NextCursor
 	}
 	if count != 5000 {

@@ -1,12 +1,13 @@
 package e2e
 
 import (
-	"encoding/json"
+	"encoding/json/v2"
 	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/mcptrio/mcptrio/internal/rawjson"
 	"github.com/mcptrio/mcptrio/internal/testenv"
 )
 
@@ -18,7 +19,7 @@ func TestEveryToolSuitsEveryHost(t *testing.T) {
 	for _, name := range serverNames {
 		list, err := connect(t, modern, command(t, name)).ListTools(bounded(t), nil)
 		must(t, err)
-		if encoded, _ := json.Marshal(list.Tools); len(encoded) > 10_000 || len(list.Tools) == 0 {
+		if encoded, _ := json.Marshal(list.Tools, rawjson.MCPOptions); len(encoded) > 10_000 || len(list.Tools) == 0 {
 			t.Errorf("%s lists %d tools in %d bytes", name, len(list.Tools), len(encoded))
 		}
 		for _, tool := range list.Tools {
@@ -26,6 +27,8 @@ func TestEveryToolSuitsEveryHost(t *testing.T) {
 			switch hints := tool.Annotations; {
 			case !regexp.MustCompile(`^[a-z_]{1,30}$`).MatchString(tool.Name):
 				t.Errorf("%s: some host alters this name", tool.Name)
+			case tool.Title == "":
+				t.Errorf("%s: there is no title", tool.Name)
 			case !strings.HasSuffix(tool.Description, ".") || strings.Count(tool.Description, ". ") > 1:
 				t.Errorf("%s: the description is not one or two sentences", tool.Name)
 			case rejected.Match(schemas):

@@ -1,7 +1,7 @@
 package e2e
 
 import (
-	"encoding/json"
+	"encoding/json/v2"
 	"fmt"
 	"io/fs"
 	"os"
@@ -15,6 +15,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/sys/unix"
+
+	"github.com/mcptrio/mcptrio/internal/rawjson"
 )
 
 type toolCall struct {
@@ -83,7 +85,7 @@ func TestSwapsRacedAgainstEveryFileTool(t *testing.T) {
 			for range 10 {
 				for _, call := range everyFileTool {
 					r := c.call(call.tool, call.arguments)
-					if all, _ := json.Marshal(r.Content); strings.Contains(string(all), "SECRET") || strings.Contains(string(all), "U0VDUkVU") || strings.Contains(r.text, "size: 2506") {
+					if all, _ := json.Marshal(r.Content, rawjson.MCPOptions); strings.Contains(string(all), "SECRET") || strings.Contains(string(all), "U0VDUkVU") || strings.Contains(r.text, "size: 2506") {
 						t.Errorf("%s showed what is outside: %.300s", call.tool, all)
 					}
 					if r.IsError {

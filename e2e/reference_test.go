@@ -1,7 +1,7 @@
 package e2e
 
 import (
-	"encoding/json"
+	"encoding/json/v2"
 	"flag"
 	"fmt"
 	"os"
@@ -19,6 +19,7 @@ import (
 	"github.com/mcptrio/mcptrio/internal/cli"
 	clockserver "github.com/mcptrio/mcptrio/internal/clock/server"
 	fsserver "github.com/mcptrio/mcptrio/internal/fs/server"
+	"github.com/mcptrio/mcptrio/internal/rawjson"
 	"github.com/mcptrio/mcptrio/internal/service"
 	shellserver "github.com/mcptrio/mcptrio/internal/shell/server"
 	"github.com/mcptrio/mcptrio/internal/testenv"
@@ -125,7 +126,7 @@ func runExamples(t *testing.T, definition service.Definition) map[string]string 
 			t.Fatalf("%s failed: %s", name, r.text)
 		}
 		if _, isText := r.Content[0].(*mcp.TextContent); !isText {
-			encoded, _ := json.Marshal(r.Content[0])
+			encoded, _ := json.Marshal(r.Content[0], rawjson.MCPOptions)
 			r.text = string(encoded)
 		}
 		answer := strings.ReplaceAll(strings.TrimSpace(strings.TrimSpace(r.text)+"\n"+r.notes), dir, "/project")

@@ -1,7 +1,7 @@
 package e2e
 
 import (
-	"encoding/json"
+	"encoding/json/jsontext"
 	"fmt"
 	"maps"
 	"os"
@@ -77,7 +77,7 @@ func TestLargeTreeIsShownFromTheTop(t *testing.T) {
 	for _, budget := range []string{"700", "2000", "5000"} {
 		c := connect(t, legacy, command(t, "mcp-fs", dir, "--max-output", budget))
 		top, crowded := c.ok("directory_tree", args{"path": "."}), c.ok("directory_tree", args{"path": "crowded"})
-		wantEqual(t, json.Valid([]byte(top.text)) && json.Valid([]byte(crowded.text)), true)
+		wantEqual(t, jsontext.Value(top.text).IsValid() && jsontext.Value(crowded.text).IsValid(), true)
 		wantContains(t, top.text, `"crowded"`, `"z"`, `"truncated": true`)
 		wantContains(t, top.notes, "without their content")
 		wantContains(t, crowded.notes, "did not fit")

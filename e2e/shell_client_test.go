@@ -1,12 +1,13 @@
 package e2e
 
 import (
-	"encoding/json"
+	"encoding/json/v2"
 	"os/exec"
 	"runtime"
 	"strings"
 	"testing"
 
+	"github.com/mcptrio/mcptrio/internal/rawjson"
 	"github.com/mcptrio/mcptrio/internal/testenv"
 )
 
@@ -64,8 +65,8 @@ func withoutUserNamespaces(t *testing.T, server *exec.Cmd) *exec.Cmd {
 func (s shell) job(tool string, arguments args) (r ran) {
 	s.t.Helper()
 	r.reply = s.ok(tool, arguments)
-	encoded, err := json.Marshal(r.reply.StructuredContent)
-	if err != nil || json.Unmarshal(encoded, &r) != nil {
+	encoded, err := json.Marshal(r.reply.StructuredContent, rawjson.MCPOptions)
+	if err != nil || json.Unmarshal(encoded, &r, rawjson.MCPOptions) != nil {
 		s.t.Errorf("%s gave %s", tool, encoded)
 	}
 	return r

@@ -1,7 +1,8 @@
 package e2e
 
 import (
-	"encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"strings"
 	"testing"
 	"time"
@@ -9,6 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/mcptrio/mcptrio/internal/rawjson"
 )
 
 // Hosts show the model either the text or the structure, and some check the structure against the schema.
@@ -28,8 +31,8 @@ func TestTimeAnswersFitTheirSchemas(t *testing.T) {
 	}
 	eachEra(t, func(t *testing.T, era string) {
 		recode := func(from, to any) error {
-			encoded, _ := json.Marshal(from)
-			return json.Unmarshal(encoded, to)
+			encoded, _ := json.Marshal(from, rawjson.MCPOptions)
+			return json.Unmarshal(encoded, to, rawjson.MCPOptions)
 		}
 		c := connect(t, era, command(t, "mcp-time"))
 		list, err := c.ListTools(bounded(t), nil)
@@ -56,7 +59,7 @@ func TestTimeIsTheMachines(t *testing.T) {
 	c := connect(t, modern, command(t, "mcp-time"))
 	before := time.Now().Truncate(time.Second)
 	var answer struct{ Datetime time.Time }
-	must(t, json.Unmarshal([]byte(c.ok("get_current_time", args{"timezone": "Asia/Kathmandu"}).text), &answer))
+	must(t, json.Unmarshal([]byte(c.ok("get_current_time", args{"timezone": "Asia/Kathmandu"}).text), &answer, rawjson.MCPOptions))
 	if after := time.Now(); answer.Datetime.Before(before) || answer.Datetime.After(after) {
 		t.Errorf("%s is not between %s and %s", answer.Datetime, before, after)
 	}
@@ -65,7 +68,7 @@ func TestTimeIsTheMachines(t *testing.T) {
 func TestTimeLongListIsCutWhole(t *testing.T) {
 	c := connect(t, modern, command(t, "mcp-time"))
 	r := c.ok("list_occurrences", args{"rule": "* * * * *", "count": 1000, "start": "2027-01-01"})
-	if !json.Valid([]byte(r.text)) || len(r.text)+len(r.notes) > 32<<10 {
+	if !jsontext.Value(r.text).IsValid() || len(r.text)+len(r.notes) > 32<<10 {
 		t.Errorf("the text is not whole JSON within the budget: %d bytes", len(r.text))
 	}
 	wantContains(t, r.notes, "start=")

@@ -40,7 +40,7 @@ jobs:
           go-version-file: go.mod
       - uses: golangci/golangci-lint-action@v9
         with:
-          version: v2.12.2
+          version: v2.16.0
       - uses: goreleaser/goreleaser-action@v7
         with:
           version: v2.17.0

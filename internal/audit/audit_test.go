@@ -2,7 +2,7 @@ package audit
 
 import (
 	"context"
-	"encoding/json"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"os"
@@ -15,6 +15,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/mcptrio/mcptrio/internal/rawjson"
 	"github.com/mcptrio/mcptrio/internal/service"
 	"github.com/mcptrio/mcptrio/internal/testenv"
 	"github.com/mcptrio/mcptrio/internal/tool"
@@ -68,7 +69,7 @@ func leaky(t *testing.T) *service.Runtime {
 }
 
 func request(ctx context.Context, runtime *service.Runtime, method, params string) string {
-	answer, _ := json.Marshal(runtime.MCP.HandleMessage(ctx, fmt.Appendf(nil, `{"jsonrpc":"2.0","id":1,"method":%q,"params":%s}`, method, params)))
+	answer, _ := json.Marshal(runtime.MCP.HandleMessage(ctx, fmt.Appendf(nil, `{"jsonrpc":"2.0","id":1,"method":%q,"params":%s}`, method, params)), rawjson.MCPOptions)
 	return string(answer)
 }
 
@@ -89,14 +90,14 @@ func TestRecords(t *testing.T) {
 	request(ctx, runtime, "prompts/get", `{"name":"review","arguments":{"path":"a"}}`)
 
 	want := []Record{
-		{Client: "local", Tool: "write", Subject: Subject{Paths: []string{"a\nb"}}, Outcome: OK, BytesOut: 7},
-		{Client: "local", Tool: "write", Subject: Subject{Paths: []string{"a", "b"}}, Outcome: OK, BytesOut: 7},
-		{Client: "local", Tool: "write", Subject: Subject{Paths: strings.Fields(strings.Repeat("p ", maxPaths)), MorePaths: 2}, Outcome: OK, BytesOut: 7},
-		{Client: "local", Tool: "fail", Subject: Subject{Command: "TOKEN=" + Mask + " make"}, Outcome: Failed, BytesOut: len(secretText)},
-		{Client: "ci", Tool: "write", Subject: Subject{Paths: []string{"a"}}, Outcome: Refused},
+		{Client: "local", Tool: "write", Paths: []string{"a\nb"}, Outcome: OK, BytesOut: 7},
+		{Client: "local", Tool: "write", Paths: []string{"a", "b"}, Outcome: OK, BytesOut: 7},
+		{Client: "local", Tool: "write", Paths: strings.Fields(strings.Repeat("p ", maxPaths)), MorePaths: 2, Outcome: OK, BytesOut: 7},
+		{Client: "local", Tool: "fail", Command: "TOKEN=" + Mask + " make", Outcome: Failed, BytesOut: len(secretText)},
+		{Client: "ci", Tool: "write", Paths: []string{"a"}, Outcome: Refused},
 		{Client: "local", Tool: "write", Outcome: Cancelled, BytesOut: len(context.Canceled.Error())},
-		{Client: "local", Tool: "resources/read", Subject: Subject{Paths: []string{"note://a"}}, Outcome: OK, BytesOut: len(secretText)},
-		{Client: "local", Tool: "prompts/get", Subject: Subject{Paths: []string{"a"}, ID: "review"}, Outcome: OK, BytesOut: 2 * len(secretText)},
+		{Client: "local", Tool: "resources/read", Paths: []string{"note://a"}, Outcome: OK, BytesOut: len(secretText)},
+		{Client: "local", Tool: "prompts/get", Paths: []string{"a"}, ID: "review", Outcome: OK, BytesOut: 2 * len(secretText)},
 	}
 	for i := range want {
 		want[i].Version, want[i].Server = 1, "s"
@@ -133,7 +134,7 @@ func TestMasksStayWithinMaxOutput(t *testing.T) {
 	const passwords = 100
 	answer := request(t.Context(), runtime, "tools/call", `{"name":"read","arguments":{"content":"`+strings.Repeat("a://:7@h ", passwords)+`"}}`)
 	var response struct{ Result mcp.CallToolResult }
-	must(t, json.Unmarshal([]byte(answer), &response))
+	must(t, json.Unmarshal([]byte(answer), &response, rawjson.MCPOptions))
 	if size := sizeOf(&response.Result); size > maxOutput || strings.Count(answer, "a://"+shortMask+"h") != 2*passwords {
 		t.Errorf("got %d bytes: %s", size, answer)
 	}

@@ -3,10 +3,10 @@ package audit
 import (
 	"bytes"
 	"context"
+	"encoding/json/jsontext"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 

@@ -1,9 +1,9 @@
 package audit
 
 import (
+	"encoding/json/jsontext"
 	"fmt"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/mcptrio/mcptrio/internal/rawjson"

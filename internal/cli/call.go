@@ -2,7 +2,7 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"io"
@@ -106,7 +106,7 @@ func printResult(result *mcp.CallToolResult, stdout, stderr io.Writer) error {
 			return errors.New(block.Text)
 		}
 		if !isText {
-			encoded, err := json.Marshal(content)
+			encoded, err := json.Marshal(content, rawjson.MCPOptions)
 			if err != nil {
 				return err
 			}

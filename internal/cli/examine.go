@@ -4,7 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"os"
@@ -129,7 +130,7 @@ func converse(ctx context.Context, host *client.Client) (identity, called string
 	for _, call := range []mcp.CallToolParams{
 		{Name: "list_allowed_directories"},
 		{Name: "get_current_time"},
-		{Name: "run_command", Arguments: json.RawMessage(`{"command":"# does the shell start?"}`)},
+		{Name: "run_command", Arguments: jsontext.Value(`{"command":"# does the shell start?"}`)},
 		{Name: "list_jobs"},
 	} {
 		if !slices.ContainsFunc(listed.Tools, func(t mcp.Tool) bool { return t.Name == call.Name }) {

@@ -2,7 +2,8 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 	"io"
 	"os"
@@ -25,7 +26,7 @@ func (a *app) printOwnFindings(command *cobra.Command, folders []string) error {
 	if err != nil {
 		return err
 	}
-	return json.NewEncoder(command.OutOrStdout()).Encode(append(findings, relativeFindings(folders)...))
+	return json.MarshalWrite(command.OutOrStdout(), append(findings, relativeFindings(folders)...), jsontext.AllowInvalidUTF8(true))
 }
 
 // relativeFindings names the folders of an entry that depend on where its host starts it.

@@ -1,13 +1,14 @@
 package cli
 
 import (
-	"encoding/json"
+	"encoding/json/v2"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcptrio/mcptrio/internal/rawjson"
 	"github.com/mcptrio/mcptrio/internal/service"
 	"github.com/mcptrio/mcptrio/internal/tool"
 )
@@ -29,7 +30,7 @@ func printTools(out io.Writer, tools []tool.Tool) error {
 	var listing strings.Builder
 	total := 0
 	for _, t := range tools {
-		definition, err := json.Marshal(t.Definition())
+		definition, err := json.Marshal(t.Definition(), rawjson.MCPOptions)
 		if err != nil {
 			return err
 		}

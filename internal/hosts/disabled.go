@@ -1,12 +1,12 @@
 package hosts
 
 import (
+	"encoding/json/v2"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/tailscale/hujson"
 )
 

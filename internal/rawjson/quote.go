@@ -2,12 +2,11 @@ package rawjson
 
 import (
 	"encoding/binary"
+	"encoding/json/jsontext"
 	"math/bits"
 	"slices"
 	"unicode/utf8"
 	"unsafe"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // AppendString appends s as a JSON string. Invalid UTF-8 becomes U+FFFD.

@@ -1,11 +1,10 @@
 package rawjson
 
 import (
+	"encoding/json/jsontext"
 	"math/rand/v2"
 	"strings"
 	"testing"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 func agreesWithLibrary(t *testing.T, s string) {

@@ -4,10 +4,9 @@ package rawjson
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"errors"
 	"sync"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}

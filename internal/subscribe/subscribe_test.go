@@ -2,7 +2,7 @@ package subscribe
 
 import (
 	"context"
-	"encoding/json"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,6 +14,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/mcptrio/mcptrio/internal/rawjson"
 	"github.com/mcptrio/mcptrio/internal/tool"
 )
 
@@ -92,7 +93,7 @@ func (r *rig) connect(name string) *client {
 
 func (c *client) handle(ctx context.Context, id int, method mcp.MCPMethod, params string) string {
 	ctx = Prepare(tool.WithCaller(c.mcp.WithContext(ctx, c), tool.Caller{Name: c.name}), c.mcp, method)
-	answer, _ := json.Marshal(c.mcp.HandleMessage(ctx, fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%d,"method":%q,"params":{%s}}`, id, method, params)))
+	answer, _ := json.Marshal(c.mcp.HandleMessage(ctx, fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%d,"method":%q,"params":{%s}}`, id, method, params)), rawjson.MCPOptions)
 	return string(answer)
 }
 
@@ -124,7 +125,7 @@ func (c *client) heard() (all []string) {
 		words := []string{n.Method[strings.LastIndex(n.Method, "/")+1:]}
 		for _, fields := range []map[string]any{n.Params.Meta, n.Params.AdditionalFields} {
 			for _, value := range fields {
-				text, _ := json.Marshal(value)
+				text, _ := json.Marshal(value, rawjson.MCPOptions)
 				words = append(words, strings.ReplaceAll(string(text), `"`, ""))
 			}
 		}

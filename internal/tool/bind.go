@@ -2,14 +2,13 @@ package tool
 
 import (
 	"cmp"
+	"encoding/json/jsontext"
 	"fmt"
 	"math"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcptrio/mcptrio/internal/rawjson"
 )

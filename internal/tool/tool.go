@@ -16,17 +16,18 @@ package tool
 
 import (
 	"context"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 	"reflect"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 )
 
 // A Spec is everything about a tool but its arguments and its work.
 type Spec struct {
 	Name        string
+	Title       string // a few words that a host shows to a person in place of the name
 	Description string // at most two sentences
 	Hints       Hints
 	Group       string // for --tools, besides "read" or "write", which follow from the hints
@@ -104,6 +105,7 @@ func structuredResult(out any, maxOutput int) (Result, error) {
 func (t Tool) Definition() mcp.Tool {
 	definition := mcp.Tool{
 		Name:           t.Name,
+		Title:          t.Title,
 		Description:    t.Description,
 		RawInputSchema: t.input.schema(),
 		Annotations: mcp.ToolAnnotation{

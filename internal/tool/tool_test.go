@@ -2,7 +2,7 @@ package tool
 
 import (
 	"context"
-	"encoding/json"
+	"encoding/json/jsontext"
 	"errors"
 	"strings"
 	"testing"
@@ -100,7 +100,7 @@ func FuzzBinding(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, arguments string) {
 		result, texts := call(echo, DefaultMaxOutput, arguments)
-		if strings.Contains(texts[0], "because of a bug") || !result.IsError && !json.Valid(result.RawStructuredContent) {
+		if strings.Contains(texts[0], "because of a bug") || !result.IsError && !result.RawStructuredContent.IsValid() {
 			t.Errorf("%q: %s", arguments, texts)
 		}
 	})
@@ -127,7 +127,7 @@ func TestReplyStaysWithinTheBudget(t *testing.T) {
 
 func TestJSONIsNeverCut(t *testing.T) {
 	arguments := `{"path":"` + strings.Repeat("x", 260) + `"}`
-	if _, texts := call(echo, 300, arguments); !json.Valid([]byte(texts[0])) || len(texts[0]) > 300 {
+	if _, texts := call(echo, 300, arguments); !jsontext.Value(texts[0]).IsValid() || len(texts[0]) > 300 {
 		t.Errorf("got %q", texts)
 	}
 	if result, texts := call(echo, 280, arguments); !result.IsError || !strings.Contains(texts[0], "--max-output") {

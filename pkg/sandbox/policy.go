@@ -118,7 +118,7 @@ func (s *Sandbox) addRoot(given Root) error {
 		}
 		s.nested = s.nested || Contains(other.Path, path) || Contains(path, other.Path)
 	}
-	added := &root{Root: Root{Path: path, ReadOnly: given.ReadOnly}}
+	added := &root{Path: path, ReadOnly: given.ReadOnly}
 	s.roots = append(s.roots, added)
 	handle, err := added.open()
 	if err != nil {

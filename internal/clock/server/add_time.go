@@ -18,7 +18,8 @@ import (
 const maxFormat = 200
 
 var addTime = tool.Spec{
-	Name: "add_time",
+	Name:  "add_time",
+	Title: "Add to a time",
 	Description: "Add or subtract a duration, then business days. " +
 		"With neither, it describes or formats the time: weekday, Unix time, ISO week.",
 	Hints: tool.Reads,

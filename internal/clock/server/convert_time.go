@@ -13,6 +13,7 @@ import (
 
 var convertTime = tool.Spec{
 	Name:        "convert_time",
+	Title:       "Convert a time",
 	Description: "Convert a time of day, a full date and time, or a Unix time from one zone to another.",
 	Hints:       tool.Reads,
 }

@@ -15,6 +15,7 @@ import (
 
 var findMeetingTimes = tool.Spec{
 	Name:        "find_meeting_times",
+	Title:       "Find meeting times",
 	Description: "Find when working hours overlap in several zones on a date. If they never do, it gives the nearest times outside them.",
 	Hints:       tool.Reads,
 }

@@ -13,6 +13,7 @@ import (
 
 var findTimezone = tool.Spec{
 	Name:        "find_timezone",
+	Title:       "Find a time zone",
 	Description: "Find the IANA zones for a place or name, each with its offset now and its next change of the clocks.",
 	Hints:       tool.Reads,
 }

@@ -8,6 +8,7 @@ import (
 
 var getCurrentTime = tool.Spec{
 	Name:        "get_current_time",
+	Title:       "Get the current time",
 	Description: "Get the current date, time and weekday in a time zone.",
 	Hints:       tool.Reads,
 }

@@ -12,6 +12,7 @@ import (
 
 var listHolidays = tool.Spec{
 	Name:        "list_holidays",
+	Title:       "List holidays",
 	Description: "List a year's public holidays in a country or region, with observed days and any weekend days worked to make up for them.",
 	Hints:       tool.Reads,
 }

@@ -13,6 +13,7 @@ import (
 
 var listOccurrences = tool.Spec{
 	Name:        "list_occurrences",
+	Title:       "List occurrences",
 	Description: "List when a cron expression or an iCalendar RRULE fires, at or after start.",
 	Hints:       tool.Reads,
 }

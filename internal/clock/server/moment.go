@@ -1,13 +1,12 @@
 package server
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/mcptrio/mcptrio/internal/clock/parse"
 	"github.com/mcptrio/mcptrio/internal/clock/span"

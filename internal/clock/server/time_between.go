@@ -11,7 +11,8 @@ import (
 )
 
 var timeBetween = tool.Spec{
-	Name: "time_between",
+	Name:  "time_between",
+	Title: "Measure between times",
 	Description: "Measure from one time to another in seconds, calendar days, business days, and years, months and days. " +
 		"Day counts leave out the start date and include the end date.",
 	Hints: tool.Reads,

@@ -4,7 +4,7 @@ import (
 	"archive/zip"
 	"cmp"
 	_ "embed"
-	"encoding/json"
+	"encoding/json/v2"
 	"fmt"
 	"maps"
 	"slices"
@@ -37,7 +37,7 @@ func load[T any](name string) (value T) {
 	f, err := archive().Open(name)
 	must(err)
 	defer f.Close()
-	must(json.NewDecoder(f).Decode(&value))
+	must(json.UnmarshalRead(f, &value, json.MatchCaseInsensitiveNames(true)))
 	return value
 }
 

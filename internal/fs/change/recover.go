@@ -20,7 +20,7 @@ func (e *Engine) Recover(box *sandbox.Sandbox) {
 		return
 	}
 	for record := range e.store.Abandoned() {
-		tx := &transaction{ctx: context.Background(), engine: e, Request: Request{Box: box}, inPlace: map[string]bool{}}
+		tx := &transaction{ctx: context.Background(), engine: e, Box: box, inPlace: map[string]bool{}}
 		if err := tx.run(func(tx *transaction) error { return tx.recover(record) }); err != nil {
 			slog.Debug("leaving an interrupted change", "id", record.ID, "cause", err)
 		}

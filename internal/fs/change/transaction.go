@@ -107,7 +107,7 @@ func (tx *transaction) add(path string, intent sandbox.Intent, makeParents bool)
 		_ = entry.Close()
 		return nil, err
 	}
-	s := &step{Step: history.Step{Target: len(tx.steps)}, path: entry.Path, name: entry.Name(), seen: entry.Info, exists: entry.Exists}
+	s := &step{Target: len(tx.steps), path: entry.Path, name: entry.Name(), seen: entry.Info, exists: entry.Exists}
 	s.namesFolder = path != "" && os.IsPathSeparator(path[len(path)-1])
 	if len(tx.steps) == 1 {
 		s.respell(tx.steps[0], filepath.Base(path))

@@ -23,7 +23,7 @@ func (r Result) Diff(name string, limit int) Diff {
 	for changes := r.changes; len(changes) > 0; {
 		start := linesBack(r.decoded, changes[0].Start, contextLines)
 		line += bytes.Count(r.decoded[done:start], lf)
-		h := hunk{boundedText: boundedText{limit: limit - len(out.text)}}
+		h := hunk{limit: limit - len(out.text)}
 		for done = start; len(changes) > 0 && linesBack(r.decoded, changes[0].Start, 2*contextLines) <= done; {
 			h.add(' ', r.decoded[done:changes[0].Start])
 			run := 0

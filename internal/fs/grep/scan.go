@@ -17,7 +17,7 @@ type scanner struct {
 
 func newScanner(ctx context.Context, pattern *Pattern, span span) *scanner {
 	return &scanner{
-		window: window{span: span}, prefilter: prefilter{literals: &pattern.literals},
+		span: span, prefilter: prefilter{literals: &pattern.literals},
 		barriers: pattern.barriers, automaton: newAutomaton(ctx, pattern.program),
 	}
 }

@@ -2,6 +2,7 @@ package history
 
 import (
 	"bufio"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"io"
@@ -9,8 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"time"
-
-	"github.com/go-json-experiment/json"
 )
 
 // A Record is an open record: a line with the [Change], files' contents, a line

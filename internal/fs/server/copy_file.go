@@ -14,6 +14,7 @@ type copyFileArgs struct {
 func (s *server) copyFileTool() tool.Tool {
 	return newTool(s, tool.Spec{
 		Name:        "copy_file",
+		Title:       "Copy",
 		Description: "Copy a file or folder to its full new path. Never overwrites.",
 		Hints:       tool.Hints{},
 	}, s.copyFile)

@@ -13,6 +13,7 @@ type createDirectoryArgs struct {
 func (s *server) createDirectoryTool() tool.Tool {
 	return newTool(s, tool.Spec{
 		Name:        "create_directory",
+		Title:       "Create a folder",
 		Description: "Create a folder and its parents.",
 		Hints:       tool.Hints{Idempotent: true},
 	}, s.createDirectory)

@@ -19,6 +19,7 @@ func (s *server) deleteFileTool() tool.Tool {
 	}
 	return newTool(s, tool.Spec{
 		Name:        "delete_file",
+		Title:       "Delete",
 		Description: description,
 		Hints:       tool.Hints{Destructive: true, Idempotent: true},
 	}, s.deleteFile)

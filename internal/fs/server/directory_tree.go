@@ -19,6 +19,7 @@ type directoryTreeArgs struct {
 func (s *server) directoryTreeTool() tool.Tool {
 	return newTool(s, tool.Spec{
 		Name:        "directory_tree",
+		Title:       "Show a folder tree",
 		Description: "Show a folder's tree as JSON, top levels first. Honours .gitignore.",
 		Hints:       tool.Reads,
 	}, directoryTree)

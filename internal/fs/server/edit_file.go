@@ -24,6 +24,7 @@ type editFileArgs struct {
 func (s *server) editFileTool() tool.Tool {
 	return newTool(s, tool.Spec{
 		Name:        "edit_file",
+		Title:       "Edit a file",
 		Description: "Replace text in a file and return the diff. Each oldText must match once; edits apply in order, all or none.",
 		Hints:       tool.Hints{Destructive: true},
 	}, s.editFile)

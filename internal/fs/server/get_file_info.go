@@ -17,6 +17,7 @@ type getFileInfoArgs struct {
 func (s *server) getFileInfoTool() tool.Tool {
 	return newTool(s, tool.Spec{
 		Name:        "get_file_info",
+		Title:       "Get file details",
 		Description: "Show a file's or folder's size, times, type and permissions.",
 		Hints:       tool.Reads,
 	}, getFileInfo)

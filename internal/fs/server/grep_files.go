@@ -22,6 +22,7 @@ type grepFilesArgs struct {
 func (s *server) grepFilesTool() tool.Tool {
 	return newTool(s, tool.Spec{
 		Name:        "grep_files",
+		Title:       "Search in files",
 		Description: "Search the text of a folder or file, giving PATH:LINE:TEXT. Honours .gitignore.",
 		Hints:       tool.Reads,
 	}, s.grepFiles)
@@ -35,7 +36,7 @@ func (s *server) grepFiles(ctx context.Context, r request, args grepFilesArgs) (
 	ctx, cancel := context.WithTimeout(ctx, searchTime)
 	defer cancel()
 
-	found := linePage{page: page{offset: args.Offset, budget: r.Budget()}}
+	found := linePage{offset: args.Offset, budget: r.Budget()}
 	var report func(grep.File) bool
 	switch args.Output {
 	case "files":

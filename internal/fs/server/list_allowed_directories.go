@@ -10,6 +10,7 @@ import (
 func (s *server) listAllowedDirectoriesTool() tool.Tool {
 	return newTool(s, tool.Spec{
 		Name:        "list_allowed_directories",
+		Title:       "List allowed folders",
 		Description: "List the folders that may be used.",
 		Hints:       tool.Reads,
 	}, listAllowedDirectories)

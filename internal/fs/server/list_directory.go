@@ -17,6 +17,7 @@ type listDirectoryArgs struct {
 func (s *server) listDirectoryTool() tool.Tool {
 	return newTool(s, tool.Spec{
 		Name:        "list_directory",
+		Title:       "List a folder",
 		Description: "List a folder's entries, each marked [FILE] or [DIR].",
 		Hints:       tool.Reads,
 	}, listDirectory)

@@ -23,6 +23,7 @@ type listDirectoryWithSizesArgs struct {
 func (s *server) listDirectoryWithSizesTool() tool.Tool {
 	return newTool(s, tool.Spec{
 		Name:        "list_directory_with_sizes",
+		Title:       "List a folder with sizes",
 		Description: "List a folder's entries with their sizes and totals.",
 		Hints:       tool.Reads,
 	}, listDirectoryWithSizes)

@@ -22,6 +22,7 @@ type listHistoryArgs struct {
 func (s *server) listHistoryTool() tool.Tool {
 	return newTool(s, tool.Spec{
 		Name:        "list_history",
+		Title:       "List changes",
 		Description: "List changes, newest first, with ids for undo.",
 		Hints:       tool.Reads,
 		Group:       "history",

@@ -14,6 +14,7 @@ type moveFileArgs struct {
 func (s *server) moveFileTool() tool.Tool {
 	return newTool(s, tool.Spec{
 		Name:        "move_file",
+		Title:       "Move or rename",
 		Description: "Move or rename a file or folder to its full new path. Never overwrites.",
 		Hints:       tool.Hints{Destructive: true},
 	}, s.moveFile)

@@ -23,6 +23,7 @@ type readMediaFileArgs struct {
 func (s *server) readMediaFileTool() tool.Tool {
 	return newTool(s, tool.Spec{
 		Name:        "read_media_file",
+		Title:       "Read an image or media file",
 		Description: "Read an image, audio or other binary file. Large images are scaled down.",
 		Hints:       tool.Reads,
 	}, readMediaFile)

@@ -15,6 +15,7 @@ type readMultipleFilesArgs struct {
 func (s *server) readMultipleFilesTool() tool.Tool {
 	return newTool(s, tool.Spec{
 		Name:        "read_multiple_files",
+		Title:       "Read several files",
 		Description: "Read several files as text. One that fails does not stop the rest.",
 		Hints:       tool.Reads,
 	}, s.readMultipleFiles)

@@ -24,6 +24,7 @@ type readTextFileArgs struct {
 func (s *server) readTextFileTool() tool.Tool {
 	return newTool(s, tool.Spec{
 		Name:        "read_text_file",
+		Title:       "Read a file",
 		Alias:       "read_file",
 		Description: "Read a text, PDF, DOCX or XLSX file as text. A long one comes in pages.",
 		Hints:       tool.Reads,

@@ -55,7 +55,7 @@ type filePage struct {
 
 // firstPage returns as much of a file's text, or a document's, as fits the budget.
 func (s *server) firstPage(ctx context.Context, box *sandbox.Sandbox, path string, budget int) (filePage, error) {
-	return s.readPage(ctx, box, path, textRead{Window: text.Window{From: text.Start, Budget: budget}})
+	return s.readPage(ctx, box, path, textRead{From: text.Start, Budget: budget})
 }
 
 func (s *server) readPage(ctx context.Context, box *sandbox.Sandbox, path string, read textRead) (filePage, error) {

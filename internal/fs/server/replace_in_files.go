@@ -23,6 +23,7 @@ type replaceInFilesArgs struct {
 func (s *server) replaceInFilesTool() tool.Tool {
 	return newTool(s, tool.Spec{
 		Name:        "replace_in_files",
+		Title:       "Replace in files",
 		Description: "Replace every match that grep_files would find, and return the diff. All files or none, as one change.",
 		Hints:       tool.Hints{Destructive: true},
 	}, s.replaceInFiles)

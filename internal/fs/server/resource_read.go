@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/base64"
-	"encoding/json"
+	"encoding/json/v2"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -14,6 +14,7 @@ import (
 
 	"github.com/mcptrio/mcptrio/internal/fs/document"
 	"github.com/mcptrio/mcptrio/internal/fs/text"
+	"github.com/mcptrio/mcptrio/internal/rawjson"
 	"github.com/mcptrio/mcptrio/internal/service"
 	"github.com/mcptrio/mcptrio/internal/tool"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
@@ -80,7 +81,7 @@ func fitsAsText(decoded []byte) bool {
 	if len(decoded) <= maxEncoded/6 {
 		return true
 	}
-	encoded, _ := json.Marshal(string(decoded))
+	encoded, _ := json.Marshal(string(decoded), rawjson.MCPOptions)
 	return len(encoded) <= maxEncoded
 }
 

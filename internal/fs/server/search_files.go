@@ -19,6 +19,7 @@ type searchFilesArgs struct {
 func (s *server) searchFilesTool() tool.Tool {
 	return newTool(s, tool.Spec{
 		Name:        "search_files",
+		Title:       "Find files by name",
 		Description: "Find files and folders by name. Honours .gitignore.",
 		Hints:       tool.Reads,
 	}, searchFiles)

@@ -14,6 +14,7 @@ type undoArgs struct {
 func (s *server) undoTool() tool.Tool {
 	return newTool(s, tool.Spec{
 		Name:        "undo",
+		Title:       "Undo a change",
 		Description: "Undo your latest change, or the one with this id from list_history. Refuses if the file has changed since, unless force is set.",
 		Hints:       tool.Hints{Destructive: true},
 		Group:       "history",

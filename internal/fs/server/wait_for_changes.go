@@ -23,6 +23,7 @@ type waitForChangesArgs struct {
 func (s *server) waitForChangesTool() tool.Tool {
 	return newTool(s, tool.Spec{
 		Name:        "wait_for_changes",
+		Title:       "Wait for changes",
 		Description: "List what was created, changed or removed under a path since a cursor, waiting if nothing was. With no cursor, returns one at once.",
 		Hints:       tool.Reads,
 	}, s.waitForChanges)

@@ -18,6 +18,7 @@ type writeFileArgs struct {
 func (s *server) writeFileTool() tool.Tool {
 	return newTool(s, tool.Spec{
 		Name:        "write_file",
+		Title:       "Write a file",
 		Description: "Create, overwrite or append to a text file, creating its parents.",
 		Hints:       tool.Hints{Destructive: true}, // not idempotent, since it can append
 	}, s.writeFile)

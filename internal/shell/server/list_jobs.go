@@ -27,6 +27,7 @@ type jobSummary struct {
 func (s *server) listJobsTool() tool.Tool {
 	return tool.NewStructured(tool.Spec{
 		Name:        "list_jobs",
+		Title:       "List jobs",
 		Description: "List running and recent jobs, newest first.",
 		Hints:       tool.Reads,
 	}, s.listJobs)

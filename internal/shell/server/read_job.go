@@ -22,6 +22,7 @@ type readArgs struct {
 func (s *server) readJobTool() tool.Tool {
 	return tool.NewStructured(tool.Spec{
 		Name:        "read_job",
+		Title:       "Read a job's output",
 		Description: "Get a job's status and its output since the last read.",
 		Hints:       tool.Hints{ReadOnly: true},
 	}, s.readJob)

@@ -31,7 +31,8 @@ type runArgs struct {
 
 func (s *server) runCommandTool() tool.Tool {
 	return tool.NewStructured(tool.Spec{
-		Name: "run_command",
+		Name:  "run_command",
+		Title: "Run a command",
 		Description: fmt.Sprintf("Run a command in a new %s shell. One that outlasts wait_seconds goes on as a job for read_job.",
 			shellName(candidateShells(s.shell)[0])),
 		Hints: s.hints(),

@@ -13,6 +13,7 @@ type stopArgs struct {
 func (s *server) stopJobTool() tool.Tool {
 	return tool.NewStructured(tool.Spec{
 		Name:        "stop_job",
+		Title:       "Stop a job",
 		Description: "End a job and every process that it started.",
 		Hints:       tool.Hints{Destructive: true, Idempotent: true},
 	}, s.stopJob)

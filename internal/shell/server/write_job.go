@@ -25,6 +25,7 @@ type writeArgs struct {
 func (s *server) writeJobTool() tool.Tool {
 	return tool.NewStructured(tool.Spec{
 		Name:        "write_job",
+		Title:       "Send input to a job",
 		Description: "Send input to a job that was started with tty or wait_seconds 0, and get its answer.",
 		Hints:       s.hints(),
 	}, s.writeJob)

@@ -3,7 +3,7 @@ package auth
 import (
 	"cmp"
 	"context"
-	"encoding/json"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"io"
@@ -81,7 +81,7 @@ func keysURL(ctx context.Context, location, issuer string) (string, error) {
 		return "", errors.New(response.Status)
 	}
 	var metadata oidc.ProviderConfig
-	if err := json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&metadata); err != nil {
+	if err := json.UnmarshalRead(io.LimitReader(response.Body, 1<<20), &metadata); err != nil {
 		return "", err
 	}
 	if metadata.IssuerURL != issuer {

@@ -3,12 +3,12 @@ package httpd
 import (
 	"bytes"
 	"context"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"mime"
 	"net/http"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/mcptrio/mcptrio/internal/rawjson"

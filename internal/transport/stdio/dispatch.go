@@ -2,12 +2,12 @@ package stdio
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"log/slog"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/mcptrio/mcptrio/internal/rawjson"

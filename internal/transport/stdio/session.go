@@ -3,7 +3,7 @@ package stdio
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"sync"
@@ -11,6 +11,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/mcptrio/mcptrio/internal/rawjson"
 	"github.com/mcptrio/mcptrio/internal/transport/wire"
 )
 
@@ -48,9 +49,10 @@ func (s *session) Initialized() bool { return true }
 
 func (s *session) NotificationChannel() chan<- mcp.JSONRPCNotification { return s.out.notifications }
 
-func (s *session) GetClientInfo() mcp.Implementation              { return load(&s.mu, &s.info) }
-func (s *session) SetClientInfo(info mcp.Implementation)          { store(&s.mu, &s.info, info) }
-func (s *session) GetClientCapabilities() mcp.ClientCapabilities  { return load(&s.mu, &s.capabilities) }
+func (s *session) GetClientInfo() mcp.Implementation             { return load(&s.mu, &s.info) }
+func (s *session) SetClientInfo(info mcp.Implementation)         { store(&s.mu, &s.info, info) }
+func (s *session) GetClientCapabilities() mcp.ClientCapabilities { return load(&s.mu, &s.capabilities) }
+
 func (s *session) SetClientCapabilities(c mcp.ClientCapabilities) { store(&s.mu, &s.capabilities, c) }
 func (s *session) ProtocolVersion() string                        { return load(&s.mu, &s.version) }
 func (s *session) SetProtocolVersion(version string)              { store(&s.mu, &s.version, version) }
@@ -89,7 +91,7 @@ func ask[Result any](ctx context.Context, s *session, method mcp.MCPMethod, para
 		delete(s.waiting, key)
 	}()
 
-	s.out.send(mcp.JSONRPCRequest{JSONRPC: mcp.JSONRPC_VERSION, ID: id, Params: params, Request: mcp.Request{Method: string(method)}}, false)
+	s.out.send(mcp.JSONRPCRequest{JSONRPC: mcp.JSONRPC_VERSION, ID: id, Params: params, Method: string(method)}, false)
 	var response wire.Message
 	select {
 	case response = <-answer:
@@ -105,7 +107,7 @@ func ask[Result any](ctx context.Context, s *session, method mcp.MCPMethod, para
 		return nil, fmt.Errorf("the client refused %s: %.200s", method, response.Error)
 	}
 	result := new(Result)
-	return result, json.Unmarshal(response.Result, result)
+	return result, json.Unmarshal(response.Result, result, rawjson.MCPOptions)
 }
 
 // deliver hands a response to whoever asked. One that nobody waits for is dropped.

@@ -3,7 +3,7 @@ package stdio
 import (
 	"bufio"
 	"context"
-	"encoding/json"
+	"encoding/json/jsontext"
 	"fmt"
 	"io"
 	"os"
@@ -92,7 +92,7 @@ func (p *peer) send(lines ...string) {
 func (p *peer) want(parts ...string) string {
 	p.Helper()
 	line, err := p.out.ReadString('\n')
-	if err != nil || !json.Valid([]byte(line)) {
+	if err != nil || !jsontext.Value(line).IsValid() {
 		p.Fatalf("got %.300q, %v", line, err)
 	}
 	for _, part := range parts {

@@ -2,7 +2,7 @@ package wire
 
 import (
 	"bytes"
-	"encoding/json"
+	"encoding/json/v2"
 	"io"
 	"log/slog"
 	"sync"
@@ -116,7 +116,7 @@ func (e *encoder) text(text string) {
 func (e *encoder) raw(text string) { e.out = append(e.out, text...) }
 
 func (e *encoder) value(prefix string, value any) {
-	encoded, err := json.Marshal(value)
+	encoded, err := json.Marshal(value, rawjson.MCPOptions)
 	if err != nil {
 		e.err = err
 	}

@@ -5,9 +5,9 @@ package wire
 import (
 	"bytes"
 	"context"
+	"encoding/json/jsontext"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/mcptrio/mcptrio/internal/rawjson"

@@ -3,12 +3,15 @@ package wire
 import (
 	"bytes"
 	"context"
-	"encoding/json"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/mcptrio/mcptrio/internal/rawjson"
 )
 
 func decoded(t *testing.T, encoded []byte) (value any) {
@@ -21,7 +24,7 @@ func decoded(t *testing.T, encoded []byte) (value any) {
 
 func TestWriteLineAgreesWithMCPGo(t *testing.T) {
 	full := &mcp.CallToolResult{
-		Result:               mcp.Result{ResultType: mcp.ResultTypeComplete, Meta: &mcp.Meta{ProgressToken: "t"}},
+		ResultType: mcp.ResultTypeComplete, Meta: &mcp.Meta{ProgressToken: "t"},
 		Content:              []mcp.Content{mcp.NewTextContent("<\"\n\x00\xff é"), mcp.NewImageContent("AA==", "image/png")},
 		RawStructuredContent: []byte(`{"a":[1]}`),
 		IsError:              true,
@@ -33,7 +36,7 @@ func TestWriteLineAgreesWithMCPGo(t *testing.T) {
 	}
 	for _, result := range results {
 		response := mcp.JSONRPCResponse{JSONRPC: "2.0", ID: mcp.NewRequestId("id"), Result: result}
-		want, _ := json.Marshal(response)
+		want, _ := json.Marshal(response, rawjson.MCPOptions)
 		var got bytes.Buffer
 		if err := WriteLine(&got, response); err != nil || bytes.IndexByte(got.Bytes(), '\n') != got.Len()-1 {
 			t.Fatalf("no single line: %v", err)
@@ -51,7 +54,7 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if _, slim := message.Slim(context.Background()); !json.Valid(raw) || !json.Valid(slim) {
+		if _, slim := message.Slim(context.Background()); !jsontext.Value(raw).IsValid(rawjson.MCPOptions) || !jsontext.Value(slim).IsValid(rawjson.MCPOptions) {
 			t.Errorf("accepted %q, and made %q of it", raw, slim)
 		}
 	})

@@ -51,7 +51,7 @@ func (h *helper) start(id uint64, c Command) {
 		h.reply(id, fmt.Errorf("cannot start %s in %s: %w", c.Args[0], c.Dir, err))
 		return
 	}
-	h.children[id] = &child{family: family{tag: id, session: pid}}
+	h.children[id] = &child{tag: id, session: pid}
 	h.reply(id, nil, slices.DeleteFunc(slices.Clone(ours[:]), func(f *os.File) bool { return f == nil })...)
 	select {
 	case h.started <- struct{}{}:

@@ -9,7 +9,7 @@ package main
 import (
 	"archive/zip"
 	"bytes"
-	"encoding/json"
+	"encoding/json/v2"
 	"io/fs"
 	"log"
 	"maps"
@@ -87,7 +87,7 @@ func windowsTable(current func(string) string) []byte {
 			}
 		}
 	}
-	check(json.Unmarshal(read("windowsZones.json"), &cldr))
+	check(json.Unmarshal(read("windowsZones.json"), &cldr, json.MatchCaseInsensitiveNames(true)))
 	var lines []string
 	for _, entry := range cldr.Supplemental.WindowsZones.MapTimezones {
 		// 001 marks the default; UTC-11 and its like are read as offsets.
