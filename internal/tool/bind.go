@@ -1,7 +1,6 @@
 package tool
 
 import (
-	"cmp"
 	"encoding/json/jsontext"
 	"fmt"
 	"math"
@@ -13,8 +12,12 @@ import (
 	"github.com/mcptrio/mcptrio/internal/rawjson"
 )
 
-// ignoredArgument is added to every call by Gemini CLI.
-const ignoredArgument = "waitforprevious"
+// TextOrJSON is a text argument in whose place an object or a list may be sent. Its schema is that of a string.
+type TextOrJSON struct {
+	Text string
+	// WasJSON reports that an object or a list was sent. Text is then that value, indented and ending in a newline.
+	WasJSON bool
+}
 
 // MatchKey returns the form in which argument names are compared, so that dry_run stands for dryRun.
 func MatchKey(name string) string {
@@ -42,13 +45,28 @@ func (s *shape) bind(value jsontext.Value, target reflect.Value, path string) er
 			return fmt.Errorf("'%s' is not valid Unicode text; send UTF-8, with no half of a surrogate pair", path)
 		}
 	}
+	isContainer := kind == '{' || kind == '['
 	switch {
 	case s.kind == "array" || s.kind == "object":
 		return s.bindContainer(value, text, target, path)
-	case kind != '{' && kind != '[' && kind != 'n' && setScalar(target, string(text)):
+	case target.Type() == reflect.TypeFor[TextOrJSON]():
+		return setTextOrJSON(target, text, isContainer, path)
+	case !isContainer && kind != 'n' && setScalar(target, string(text)):
 		return nil
 	}
 	return s.mismatch(value, path)
+}
+
+func setTextOrJSON(target reflect.Value, text []byte, isJSON bool, path string) error {
+	if isJSON {
+		indented, err := jsontext.AppendFormat(nil, text, jsontext.WithIndent("  "), jsontext.PreserveRawStrings(true))
+		if err != nil {
+			return fmt.Errorf("'%s' is not valid JSON (%w); send it as a string", path, err)
+		}
+		text = append(indented, '\n')
+	}
+	target.Set(reflect.ValueOf(TextOrJSON{Text: string(text), WasJSON: isJSON}))
+	return nil
 }
 
 func setScalar(target reflect.Value, text string) bool {
@@ -79,7 +97,7 @@ func (s *shape) bindContainer(value, text jsontext.Value, target reflect.Value, 
 	case value.Kind() == opening:
 	case value.Kind() == '"' && text.Kind() == opening && text.IsValid(): // JSON inside a string
 		value = text
-	case opening == '[' && value.Kind() == '"' && s.items.kind == "string": // one item for a list of them
+	case opening == '[': // one item for a list of them
 		value = slices.Concat([]byte("["), value, []byte("]"))
 	default:
 		return s.mismatch(value, path)
@@ -112,15 +130,15 @@ func (s *shape) bindStruct(object jsontext.Value, target reflect.Value, path str
 		path += "."
 	}
 	given := make([]bool, len(s.fields))
-	var unknown *string
+	var unknown []string
 	err := rawjson.Members(object, func(name string, value jsontext.Value) error {
 		key := MatchKey(name)
 		i := slices.IndexFunc(s.fields, func(field Argument) bool { return field.key == key })
 		switch {
-		case isNull(value) || key == ignoredArgument:
+		case isNull(value), i < 0 && isIgnorable(key, value):
 			return nil
 		case i < 0:
-			unknown = cmp.Or(unknown, new(name))
+			unknown = append(unknown, name)
 			return nil
 		case given[i]:
 			return fmt.Errorf("'%s' is given twice", path+s.fields[i].Name)
@@ -129,7 +147,7 @@ func (s *shape) bindStruct(object jsontext.Value, target reflect.Value, path str
 		return s.fields[i].set(value, target, path)
 	})
 	if unknown != nil && err == nil {
-		return s.unknown(path, *unknown, given)
+		return s.refuseUnknown(path, unknown, given)
 	}
 	for i := 0; i < len(s.fields) && err == nil; i++ {
 		switch field := &s.fields[i]; {
@@ -184,34 +202,6 @@ func (s *shape) mismatch(value jsontext.Value, path string) error {
 		path = "arguments"
 	}
 	return fmt.Errorf("%s is not of type '%s', which '%s' must be", brief(value), s.kind, path)
-}
-
-// unknown refuses a name. If it stands for an argument, that one is absent.
-func (s *shape) unknown(path, name string, given []bool) error {
-	name = brief([]byte(name))
-	if len(s.fields) == 0 {
-		return fmt.Errorf("unknown argument '%s'; this tool takes none", name)
-	}
-	var absent, lacking, shown []string
-	for i, field := range s.fields {
-		if !given[i] {
-			absent = append(absent, field.Name)
-		}
-		if !given[i] && field.Required {
-			lacking = append(lacking, field.Name)
-		}
-		shown = append(shown, field.Name)
-		if items := field.shape.items; items != nil && items.fields != nil { // the name may belong in there
-			shown[i] += "[" + items.String() + "]"
-		}
-	}
-	var hint string
-	if guess := nearest(name, absent); guess != "" {
-		hint = " Did you mean '" + guess + "'?"
-	} else if lacking != nil {
-		hint = " Required and missing: " + strings.Join(lacking, ", ") + "."
-	}
-	return fmt.Errorf("unknown argument '%s'.%s The arguments are: %s", path+name, hint, strings.Join(shown, ", "))
 }
 
 func isNull(value jsontext.Value) bool { return value.Kind() == 'n' }

@@ -60,6 +60,9 @@ func (s *shape) String() string {
 }
 
 func shapeOf(t reflect.Type) *shape {
+	if t == reflect.TypeFor[TextOrJSON]() {
+		return &shape{kind: "string"}
+	}
 	switch t.Kind() {
 	case reflect.Pointer:
 		return shapeOf(t.Elem())

@@ -47,36 +47,44 @@ func TestSchema(t *testing.T) {
 
 var bindings = map[string]string{
 	`{"path":"a"}`: `"path":"a","dryRun":false,"count":3`,
-	`{"PATH":"a","dry_run":"true","count":"2"}`:            `"path":"a","dryRun":true,"count":2`,
-	`{"path":7,"count":2.0,"sort":"Size","wait":0}`:        `"path":"7","dryRun":false,"count":2,"sort":"size","wait":0`,
-	`{"path":"a","count":null,"wait_for_previous":true}`:   `"count":3}`,
-	`{"path":"a","tags":"[\"x\",\"y\"]"}`:                  `"tags":["x","y"]`,
-	`{"path":"a","tags":"[id].go"}`:                        `"tags":["[id].go"]`,
-	`{"path":"a","edits":"[{\"old_text\":\"\\u00e9\"}]"}`:  `"edits":[{"oldText":"é"}]`,
-	`{"path":"a","env":{"N":1,"wait_for_previous":"yes"}}`: `"env":{"N":"1","wait_for_previous":"yes"}`,
-	`"{\"path\":\"a\"}"`:                                   `"path":"a"`,
+	`{"PATH":"a","dry_run":"true","count":"2"}`:                                                  `"path":"a","dryRun":true,"count":2`,
+	`{"path":7,"count":2.0,"sort":"Size","wait":0}`:                                              `"path":"7","dryRun":false,"count":2,"sort":"size","wait":0`,
+	`{"path":"a","count":null,"wait_for_previous":true}`:                                         `"count":3}`,
+	`{"path":"a","tags":"[\"x\",\"y\"]"}`:                                                        `"tags":["x","y"]`,
+	`{"path":"a","tags":"[id].go"}`:                                                              `"tags":["[id].go"]`,
+	`{"path":"a","edits":"[{\"old_text\":\"\\u00e9\"}]"}`:                                        `"edits":[{"oldText":"é"}]`,
+	`{"path":"a","env":{"N":1,"wait_for_previous":"yes"}}`:                                       `"env":{"N":"1","wait_for_previous":"yes"}`,
+	`{"path":"a","toolCallId":"call_1","sessionId":"s","action":"sendMessage","chatInput":"hi"}`: `"count":3}`,
+	`{"path":"a","edits":{"oldText":"x"}}`:                                                       `"edits":[{"oldText":"x"}]`,
+	`{"path":"a","edits":"{\"oldText\":\"x\"}"}`:                                                 `"edits":[{"oldText":"x"}]`,
+	`{"path":"a","tags":2027}`:                                                                   `"tags":["2027"]`,
+	`"{\"path\":\"a\"}"`:                                                                         `"path":"a"`,
 
-	``:                                    `'path' is a required property`,
-	`[]`:                                  `[] is not of type 'object'`,
-	`{"name":"a","count":1}`:              `unknown argument 'name'. Required and missing: path.`,
-	`{"limit":1,"path":"a"}`:              `unknown argument 'limit'. The arguments are`,
-	`{"path":"a","out_path":"b"}`:         `unknown argument 'out_path'. The arguments are`,
-	`{"path":"a","dry":true}`:             `Did you mean 'dryRun'?`,
-	`{"file_path":"a"}`:                   `unknown argument 'file_path'. Did you mean 'path'?`,
-	`{"path":"a","dyrRun":true}`:          `Did you mean 'dryRun'? The arguments are: path, dryRun, count, sort, wait, tags, edits[{oldText}], env`,
-	`{"path":"a","Path":"b"}`:             `'path' is given twice`,
-	`{"path":["a"]}`:                      `["a"] is not of type 'string', which 'path' must be`,
-	`{"path":"\ud83d"}`:                   `'path' is not valid Unicode`,
-	"{\"path\":\"\xe9\"}":                 `'path' is not valid Unicode`,
-	`{"path":"a","count":2.5}`:            `2.5 is not of type 'integer'`,
-	`{"path":"a","count":1e99}`:           `is not of type 'integer'`,
-	`{"path":"a","wait":"NaN"}`:           `is not of type 'number'`,
-	`{"path":"a","count":0}`:              `'count' is 0, but must be at least 1`,
-	`{"path":"a","sort":"age"}`:           `must be one of: name, size`,
-	`{"path":"a","tags":["a","b","c"]}`:   `the length of 'tags' is 3, but must be at most 2`,
-	`{"path":"a","tags":[null]}`:          `which 'tags[0]' must be`,
-	`{"path":"a","edits":[{"new":"x"}]}`:  `unknown argument 'edits[0].new'`,
-	`{"path":"a","edits":[{},{"x":"y"}]}`: `'edits[0].oldText' is a required property`,
+	``:                               `'path' is a required property`,
+	`[]`:                             `[] is not of type 'object'`,
+	`{"path":"a","action":"delete"}`: `unknown argument 'action'`,
+	`{"path":"a","edits":7}`:         `7 is not of type 'object', which 'edits[0]' must be`,
+	`{"file":"a","preview":true}`:    `unknown argument 'file'. Did you mean 'path'? Unknown argument 'preview'. Did you mean 'dryRun'?`,
+	`{"path":"a","edits":[{"old_string":"x"}]}`: `Did you mean 'oldText'?`,
+	`{"name":"a","count":1}`:                    `unknown argument 'name'. Required and missing: path.`,
+	`{"colour":1,"path":"a"}`:                   `unknown argument 'colour'. The arguments are`,
+	`{"path":"a","out_path":"b"}`:               `unknown argument 'out_path'. The arguments are`,
+	`{"path":"a","dry":true}`:                   `Did you mean 'dryRun'?`,
+	`{"file_path":"a"}`:                         `unknown argument 'file_path'. Did you mean 'path'?`,
+	`{"path":"a","dyrRun":true}`:                `Did you mean 'dryRun'? The arguments are: path, dryRun, count, sort, wait, tags, edits[{oldText}], env`,
+	`{"path":"a","Path":"b"}`:                   `'path' is given twice`,
+	`{"path":["a"]}`:                            `["a"] is not of type 'string', which 'path' must be`,
+	`{"path":"\ud83d"}`:                         `'path' is not valid Unicode`,
+	"{\"path\":\"\xe9\"}":                       `'path' is not valid Unicode`,
+	`{"path":"a","count":2.5}`:                  `2.5 is not of type 'integer'`,
+	`{"path":"a","count":1e99}`:                 `is not of type 'integer'`,
+	`{"path":"a","wait":"NaN"}`:                 `is not of type 'number'`,
+	`{"path":"a","count":0}`:                    `'count' is 0, but must be at least 1`,
+	`{"path":"a","sort":"age"}`:                 `must be one of: name, size`,
+	`{"path":"a","tags":["a","b","c"]}`:         `the length of 'tags' is 3, but must be at most 2`,
+	`{"path":"a","tags":[null]}`:                `which 'tags[0]' must be`,
+	`{"path":"a","edits":[{"new":"x"}]}`:        `unknown argument 'edits[0].new'`,
+	`{"path":"a","edits":[{},{"x":"y"}]}`:       `'edits[0].oldText' is a required property`,
 }
 
 func TestBinding(t *testing.T) {
@@ -90,6 +98,23 @@ func TestBinding(t *testing.T) {
 		}
 		if !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %s", arguments, got, want)
+		}
+	}
+}
+
+func TestTextOrJSON(t *testing.T) {
+	type args struct {
+		Content TextOrJSON `json:"content"`
+	}
+	show := New(Spec{Name: "show"}, func(_ context.Context, _ *Call, a args) (Result, error) {
+		return Textf("%v %s", a.Content.WasJSON, a.Content.Text), nil
+	})
+	for content, want := range map[string]string{
+		`"{\"v\":1}"`: `false {"v":1}`,
+		`{"z":12345678901234567890,"a":[1.50,"<é>"]}`: "true {\n  \"z\": 12345678901234567890,\n  \"a\": [\n    1.50,\n    \"<é>\"\n  ]\n}\n",
+	} {
+		if _, texts := call(show, DefaultMaxOutput, `{"content":`+content+`}`); texts[0] != want {
+			t.Errorf("%s: got %q, want %q", content, texts[0], want)
 		}
 	}
 }

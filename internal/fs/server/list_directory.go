@@ -11,7 +11,7 @@ import (
 
 type listDirectoryArgs struct {
 	Path   string `json:"path"`
-	Offset int    `json:"offset,omitempty" min:"1" doc:"First entry"`
+	Offset int    `json:"offset,omitempty" min:"0" doc:"First entry"`
 }
 
 func (s *server) listDirectoryTool() tool.Tool {

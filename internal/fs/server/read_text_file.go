@@ -14,7 +14,7 @@ type readTextFileArgs struct {
 	Path        string `json:"path"`
 	Head        int    `json:"head,omitempty" min:"0" doc:"First N lines"`
 	Tail        int    `json:"tail,omitempty" min:"0" doc:"Last N lines"`
-	Offset      int    `json:"offset,omitempty" min:"1" doc:"First line, from 1"`
+	Offset      int    `json:"offset,omitempty" min:"0" doc:"First line, from 1"`
 	Limit       int    `json:"limit,omitempty" min:"1" doc:"Number of lines"`
 	SkipBytes   int    `json:"skipBytes,omitempty" min:"0" doc:"To go on inside a long line"`
 	LineNumbers bool   `json:"lineNumbers,omitempty"`
