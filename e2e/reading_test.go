@@ -122,3 +122,16 @@ func TestDocumentsOutlastAnUpgrade(t *testing.T) {
 	must(t, os.Remove(installed))
 	c.fails("read_text_file", args{"path": "a.pdf"}, "corrupt") // which only the converter can tell
 }
+
+func TestUnreadableFormatsAreNamed(t *testing.T) {
+	const compoundFile = "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\x00\x00"
+	c := connect(t, modern, command(t, "mcp-fs", tree(t, files{
+		"mail.msg": compoundFile, "OLD.XLS": compoundFile, "backup": "\x1f\x8b\x08\x00", "wide.txt": "a\x00b\x00",
+	})))
+	for path, format := range map[string]string{"mail.msg": "Outlook", "OLD.XLS": "Excel 97-2003", "backup": "gzip"} {
+		if r := c.fails("read_text_file", args{"path": path}, format); strings.Contains(r.text, "utf-16") {
+			t.Errorf("%s: an encoding cannot help: %s", path, r.text)
+		}
+	}
+	c.fails("read_text_file", args{"path": "wide.txt"}, "utf-16le")
+}

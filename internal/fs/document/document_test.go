@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -298,4 +299,20 @@ func FuzzWordBody(f *testing.F) {
 			t.Error("neither text nor an error")
 		}
 	})
+}
+
+func TestWorkerWithoutMemoryDoesNotBlameTheFile(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux enforces a limit on a program's data")
+	}
+	self, err := os.Executable()
+	testenv.Must(t, err)
+	_, err = exec.Command("sh", "-c", `ulimit -d 20000; exec "$0" -test.list none`, self).Output()
+	exit, crashed := errors.AsType[*exec.ExitError](err)
+	if !crashed {
+		t.Fatalf("the program ran in 20 MB: %v", err)
+	}
+	if cause := crashCause(exit); !strings.Contains(cause.Error(), "memory limit") {
+		t.Errorf("got %v after %s", cause, exit.Stderr)
+	}
 }

@@ -118,7 +118,7 @@ func (w *wordFile) blocks(out []byte, parent element) []byte {
 	for _, e := range parent.Children {
 		switch e.XMLName.Local {
 		case "p":
-			if text := w.inline(nil, e); len(bytes.TrimSpace(text)) > 0 {
+			if text := w.inline(nil, e, e.child("pPr").value("pStyle")); len(bytes.TrimSpace(text)) > 0 {
 				out = append(append(append(out, w.prefix(e.child("pPr"))...), text...), "\n\n"...)
 			}
 		case "tbl":
@@ -139,8 +139,13 @@ func (w *wordFile) rows(rows [][]string, parent element) [][]string {
 	for _, e := range parent.Children {
 		switch last := len(rows) - 1; {
 		case e.XMLName.Local == "tr":
-			if properties := e.child("trPr"); !properties.has("del") {
-				rows = w.rows(append(rows, emptyCells(properties.value("gridBefore"), 0)), e)
+			properties := e.child("trPr")
+			if properties.has("del") {
+				continue
+			}
+			rows = w.rows(append(rows, emptyCells(properties.value("gridBefore"), 0)), e)
+			if properties.isOn("hidden") {
+				markAllHidden(rows[len(rows)-1])
 			}
 		case e.XMLName.Local == "tc" && last >= 0:
 			rows[last] = append(append(rows[last], w.joined(e, "\n")), emptyCells(e.child("tcPr").value("gridSpan"), 1)...)
@@ -157,28 +162,50 @@ func emptyCells(columns string, filled int) []string {
 	return make([]string, min(max(count-filled, 0), 63))
 }
 
+// marksOf returns how a run is formatted, by its own properties or else by its styles.
+func (w *wordFile) marksOf(run element, paragraphStyle string) marks {
+	isOn := func(property string) bool {
+		if run.has(property) {
+			return run.isOn(property)
+		}
+		// These properties toggle: a character style that has one turns off that of the paragraph's style.
+		return w.styleHas(run.value("rStyle"), property) != w.styleHas(paragraphStyle, property)
+	}
+	return marks{hidden: isOn("vanish"), struck: isOn("strike") || isOn("dstrike")}
+}
+
+// styleHas reports whether a style, or the nearest one that it is based on, turns a property of runs on.
+func (w *wordFile) styleHas(id, property string) bool {
+	for depth := 0; id != "" && depth < mostNesting; depth++ {
+		style := w.styles[id]
+		if properties := style.child("rPr"); properties.has(property) {
+			return properties.isOn(property)
+		}
+		id = style.value("basedOn")
+	}
+	return false
+}
+
 // mathMarks go before and after the parts of an equation, whose digits would otherwise run together.
 var mathMarks = map[string][2]string{"num": {"(", ")/"}, "den": {"(", ")"}, "sup": {"^(", ")"}, "sub": {"_(", ")"}, "rad": {"√(", ")"}, "deg": {"[", "]"}, "d": {"(", ")"}}
 
 // inline appends a paragraph's text, as it reads once tracked changes are accepted.
-func (w *wordFile) inline(out []byte, parent element) []byte {
+func (w *wordFile) inline(out []byte, parent element, paragraphStyle string) []byte {
 	wasRaised := false
+	var last markedRun
 	for _, e := range parent.Children {
 		switch name := e.XMLName.Local; name {
 		case "r":
-			style, text := e.child("rPr"), w.inline(nil, e)
+			style, text := e.child("rPr"), w.inline(nil, e, paragraphStyle)
 			height, _ := strconv.Atoi(style.value("position"))
 			raised := height > 0 || style.value("vertAlign") == "superscript"
 			if raised && !wasRaised {
 				out = markRaised(out, string(text))
 			}
-			if wasRaised = raised; len(text) > 0 && (style.isOn("strike") || style.isOn("dstrike")) {
-				text = fmt.Appendf(nil, "~~%s~~", text)
-				if before, struck := bytes.CutSuffix(out, []byte("~~")); struck {
-					out, text = before, text[len("~~"):]
-				}
+			wasRaised = raised
+			if len(text) > 0 {
+				out = last.append(out, w.marksOf(style, paragraphStyle), text)
 			}
-			out = append(out, text...)
 		case "t":
 			out = append(out, e.Text...)
 		case "tab", "ptab":
@@ -195,10 +222,10 @@ func (w *wordFile) inline(out []byte, parent element) []byte {
 			out = fmt.Appendf(out, "\n%s\n", w.joined(e, "\n"))
 		case "pPr", "del", "moveFrom", "Fallback":
 		default:
-			if marks, isMath := mathMarks[name]; !isMath {
-				out = w.inline(out, e)
-			} else if text := w.inline(nil, e); len(text) > 0 {
-				out = fmt.Appendf(out, "%s%s%s", marks[0], text, marks[1])
+			if around, isMath := mathMarks[name]; !isMath {
+				out = w.inline(out, e, paragraphStyle)
+			} else if text := w.inline(nil, e, paragraphStyle); len(text) > 0 {
+				out = fmt.Appendf(out, "%s%s%s", around[0], text, around[1])
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"runtime"
 	"runtime/metrics"
 	"strconv"
@@ -75,7 +76,7 @@ func awaitLimit(patience time.Duration, memory uint64) error {
 	used := []metrics.Sample{{Name: "/memory/classes/total:bytes"}}
 	for start := time.Now(); time.Since(start) < patience; time.Sleep(20 * time.Millisecond) {
 		if metrics.Read(used); used[0].Value.Uint64() > memory {
-			return fmt.Errorf("it needs more than %d MiB of memory to convert; split it, or save it as text", memory>>20)
+			return fmt.Errorf("it needs more than %d MiB of memory to convert, which is the limit; use a smaller copy, or split it", memory>>20)
 		}
 	}
 	return fmt.Errorf("it takes more than %v to convert; split it, or save it as text", patience)
@@ -116,7 +117,21 @@ func inWorker(ctx context.Context, kind Kind, content []byte, limit int64) ([]by
 	case exit.ExitCode() == gaveReason:
 		return nil, errors.New(string(output))
 	}
-	return nil, corrupt("its parser crashed")
+	return nil, crashCause(exit)
+}
+
+// crashCause explains why a worker died. It blames the file only where the parser was at fault.
+func crashCause(exit *exec.ExitError) error {
+	const advice = "raise the limit (ulimit, or the container's), or use a smaller copy"
+	// These are the words of Go's runtime when the system refuses it memory, for its heap or for a new thread.
+	refused := regexp.MustCompile(`out of memory|cannot allocate memory|failed to (reserve|allocate)|failed to create new OS thread|pthread_create failed`)
+	switch {
+	case refused.Match(exit.Stderr):
+		return errors.New("converting it needs more memory than the system's memory limit allows the server; " + advice)
+	case !exit.Exited():
+		return fmt.Errorf("the system stopped its conversion (%v), as it does when a memory limit is reached; %s", exit, advice)
+	}
+	return corrupt("its parser crashed")
 }
 
 var errBusy = errors.New("the converter is busy with other files; try again when they are done")

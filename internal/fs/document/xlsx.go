@@ -12,7 +12,8 @@ import (
 
 // xlsxText returns each sheet as a table under its name. Values show as they are formatted, but for dates.
 func xlsxText(content []byte, limit int64) ([]byte, error) {
-	if _, err := openOffice(content, limit); err != nil {
+	archive, err := openOffice(content, limit)
+	if err != nil {
 		return nil, err
 	}
 	// With equal limits nothing is unpacked to disk.
@@ -28,6 +29,10 @@ func xlsxText(content []byte, limit int64) ([]byte, error) {
 	if err := useISODates(book); err != nil {
 		return nil, corrupt(err)
 	}
+	layout, err := readLayout(archive, book)
+	if err != nil {
+		return nil, corrupt(err)
+	}
 	var out []byte
 	noResults, emptyResults := anyPartMatches(book, `f>\s*</(\w+:)?c>`), anyPartMatches(book, `f>\s*<(\w+:)?v\s*(/>|></)`)
 	if noResults || emptyResults {
@@ -40,6 +45,10 @@ func xlsxText(content []byte, limit int64) ([]byte, error) {
 		}
 		if noResults || emptyResults { // the look-ups load the sheet a second time
 			showUncomputed(book, sheet, rows, noResults)
+		}
+		rows, err = layout.markCells(sheet, rows)
+		if err != nil {
+			return nil, corrupt(err)
 		}
 		if out != nil {
 			out = append(out, '\n')

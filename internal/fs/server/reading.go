@@ -34,9 +34,6 @@ func (s *server) readingTools() []tool.Tool {
 	}
 }
 
-// errBinary comes, wrapped, from reading a file that is not text.
-var errBinary = errors.New("is binary, not text")
-
 // A textRead says what to read from a file.
 type textRead struct {
 	text.Window
@@ -91,7 +88,7 @@ func (s *server) readPage(ctx context.Context, box *sandbox.Sandbox, path string
 	}
 	// The page has a say too, since a log that was emptied while in use starts with NULs and goes on as text.
 	if read.encoding == "" && source.Encoding.IsBinary(head) && (page.Invalid || strings.Contains(page.Text, "\x00")) {
-		return filePage{}, fmt.Errorf("%s %w. Use read_media_file; or, for text that holds NUL bytes, name its encoding, such as utf-16le", file.Path(), errBinary)
+		return filePage{}, notTextError(file.Path(), head)
 	}
 	return page, err
 }
