@@ -25,7 +25,7 @@ jobs:
           fetch-depth: 0
       - uses: actions/setup-go@v6
         with:
-          go-version: stable
+          go-version: "1.27"
       - uses: docker/setup-qemu-action@v4
       - uses: docker/setup-buildx-action@v4
       - uses: docker/login-action@v4
@@ -35,7 +35,7 @@ jobs:
           password: ${{ github.token }}
       - uses: goreleaser/goreleaser-action@v7
         with:
-          version: v2.17.0
+          version: v2.18.2
           args: release --clean
         env:
           GITHUB_TOKEN: ${{ github.token }}

@@ -21,7 +21,10 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-go@v6
         with:
-          go-version: stable
+          go-version: "1.27"
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 26
       - name: Allow user namespaces, so that full confinement is tested
         if: runner.os == 'Linux'
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
@@ -37,11 +40,11 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: "1.27"
       - uses: golangci/golangci-lint-action@v9
         with:
           version: v2.16.0
       - uses: goreleaser/goreleaser-action@v7
         with:
-          version: v2.17.0
+          version: v2.18.2
           args: check
