@@ -14,7 +14,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
 	"github.com/mcptrio/mcptrio/internal/shell/rules"
@@ -42,33 +41,16 @@ func (s *server) authorize(ctx context.Context, call *tool.Call, args runArgs) e
 	subject := fmt.Sprintf("%q %#v", call.Caller.Name, args)
 	answer := mcpserver.ElicitationResponse(call.Answers.InputResponses, approvalQuestion)
 	if answer != nil && s.approvals.redeem(call.Answers.RequestState, subject) {
-		if answer.Action != mcp.ElicitationResponseActionAccept {
-			return errors.New("The command was not run: the user did not approve it")
+		if !isApproval(answer) {
+			return errors.New("The command was not run: the user did not approve it, or the client answered without asking them")
 		}
 		return nil
 	}
 	if can := tool.ClientCapabilities(ctx).Elicitation; can == nil || can.Form == nil && can.URL != nil {
 		return fmt.Errorf("The command was denied and not run: it needs the user's approval, as %s, and this client cannot ask for that. The user can run it, or change the rules", decision.Reason)
 	}
-	question := mcp.ElicitationParams{Message: approvalText(args, decision.Reason), RequestedSchema: noFields}
+	question := approvalRequest(args, decision.Reason)
 	return tool.InputNeeded{InputRequestBuilder: mcpserver.NewInputRequestBuilder(s.approvals.issue(subject)).Elicit(approvalQuestion, question)}
-}
-
-var noFields = struct {
-	Type       string   `json:"type"`
-	Properties struct{} `json:"properties"`
-}{Type: "object"}
-
-// approvalText shows all that decides what will happen, quoted so that none of it can hide or pass for the question.
-func approvalText(args runArgs, reason string) string {
-	text := fmt.Sprintf("Run this command in %q?\n\n%q\n", args.Workdir, args.Command)
-	if len(args.Env) > 0 {
-		text += fmt.Sprintf("\nIts variables: %q", args.Env)
-	}
-	if args.Stdin != "" {
-		text += fmt.Sprintf("\nIts input (%d bytes): %.2000q", len(args.Stdin), args.Stdin)
-	}
-	return text + "\nYou are asked because " + tool.OneLine(reason) + "."
 }
 
 // approvals signs the state that goes out with a question. A client can attach an
