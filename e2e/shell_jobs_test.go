@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json/v2"
 	"fmt"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -88,6 +89,56 @@ func TestShellTerminal(t *testing.T) {
 	s.job("write_job", args{"job_id": id, "input": "\x03"})
 	wantContains(t, s.job("read_job", args{"job_id": id, "offset": 0, "until": "Interrupt\n>>> "}).Stdout, "42 True", "KeyboardInterrupt")
 	wantEqual(t, s.finish(s.job("write_job", args{"job_id": id, "close": true})).Status, "exited")
+}
+
+func TestShellDropsNoOutputUnsaid(t *testing.T) {
+	s := startShell(t, tree(t, files{"old.csv": "id\r1\r2\r"}))
+	for _, tty := range []bool{false, true} {
+		r := s.finish(s.job("run_command", args{"command": "cat old.csv", "tty": tty}))
+		wantEqual(t, r.Stdout+r.notes(), "id␍1␍2␍")
+
+		r = s.finish(s.job("run_command", args{"command": `printf '10%%\r50%%\r100%%\nab\bc\n'`, "tty": tty}))
+		wantEqual(t, r.Stdout, "100%\nac\n")
+		wantContains(t, r.notes(), "overwrite", "read_job job_id="+r.JobID+" offset=0")
+		page := s.job("read_job", args{"job_id": r.JobID, "offset": 0, "until": "50%"})
+		wantEqual(t, page.Stdout+page.notes(), "10%␍50%␍100%\nab␈c\n")
+		resource, err := s.ReadResource(bounded(t), &mcp.ReadResourceParams{URI: "job://" + r.JobID + "/output"})
+		must(t, err)
+		wantContains(t, resource.Contents[0].Text, "\n100%\n", "overwrite")
+	}
+}
+
+func TestShellTerminalTakesALineWholeOrNotAtAll(t *testing.T) {
+	s := startShell(t, tree(t, nil))
+	limit := 4095
+	if runtime.GOOS == "darwin" {
+		limit = 1023
+	}
+	longest, long := strings.Repeat("x", limit), strings.Repeat("x", 10_000)+"\n"
+	start := func(script string) string {
+		id := s.job("run_command", args{"command": script, "tty": true, "wait_seconds": 0}).JobID
+		s.job("read_job", args{"job_id": id, "until": "ready", "offset": 0})
+		return id
+	}
+	count := func(id string) string {
+		s.job("read_job", args{"job_id": id, "wait_seconds": 40})
+		return strings.Join(strings.Fields(s.job("read_job", args{"job_id": id, "offset": 0}).Stdout), " ")
+	}
+
+	s.fails("run_command", args{"command": "touch ran", "tty": true, "stdin": long}, "not run", fmt.Sprint(limit))
+	wantEqual(t, s.succeeds("ls"), "")
+
+	id := start("stty -echo; echo ready; wc -c")
+	s.fails("write_job", args{"job_id": id, "input": "short\n" + long}, "nothing was sent", fmt.Sprint(limit))
+	s.job("write_job", args{"job_id": id, "input": longest + "\n" + longest})
+	s.fails("write_job", args{"job_id": id, "input": "x\n"}, "earlier writes")
+	s.job("write_job", args{"job_id": id, "close": true})
+	wantEqual(t, count(id), fmt.Sprint("ready ", 2*limit+1))
+
+	id = start("stty -echo -icanon; echo ready; head -n 1 | wc -c")
+	s.fails("write_job", args{"job_id": id, "input": "cat\n" + long}, "nothing was sent")
+	s.job("write_job", args{"job_id": id, "input": long})
+	wantEqual(t, count(id), "ready 10001")
 }
 
 func TestShellLongOutput(t *testing.T) {

@@ -12,8 +12,9 @@ import (
 // Excerpt is clean text from a Log.
 type Excerpt struct {
 	Text           string
-	End            int64 // the offset after the last byte covered
+	Start, End     int64 // the offsets covered
 	CutFrom, CutTo int64 // offsets left out of the middle; equal if none
+	Folded         bool  // text that a terminal would overwrite or hide is left out
 }
 
 // Cost is what clean text takes of a budget: its size in JSON, the form that some hosts show to the model.
@@ -28,16 +29,24 @@ func (l *Log) Since(from int64, budget int, growing bool) Excerpt {
 	if growing {
 		end = max(from, l.settled(end))
 	}
+	gapFrom, gapTo := l.Dropped()
+	hasGap := gapFrom < gapTo && from < gapTo
 	// Cleaning can lengthen text, so the size is only known afterwards.
 	for room := int64(budget); ; room = room * 3 / 4 {
-		e := Excerpt{End: end}
-		if gapFrom, gapTo := l.Dropped(); end-from <= room && (gapFrom == gapTo || gapTo <= from) {
-			e.Text = Clean(l.Bytes(from, end))
+		e := Excerpt{Start: from, End: end}
+		if end-from <= room && !hasGap {
+			e.Text, e.Folded = fold(l.Bytes(from, end))
 		} else {
-			e.CutFrom = max(from, l.lineStart(min(end, from+room/3), room/8))
-			e.CutTo = max(e.CutFrom, l.lineStart(end-room/2, room/8))
-			e.Text = fmt.Sprintf("%s[... %d bytes left out ...]\n%s",
-				Clean(l.Bytes(from, e.CutFrom)), e.CutTo-e.CutFrom, Clean(l.Bytes(e.CutTo, end)))
+			e.CutFrom, e.CutTo = l.lineStart(min(end, from+room/3), room/8), l.lineStart(max(from, end-room/2), room/8)
+			if hasGap {
+				e.CutFrom, e.CutTo = min(e.CutFrom, gapFrom), max(e.CutTo, gapTo)
+			}
+			e.CutFrom = max(e.CutFrom, from)
+			e.CutTo = max(e.CutTo, e.CutFrom)
+			head, headFolded := fold(l.Bytes(from, e.CutFrom))
+			tail, tailFolded := fold(l.Bytes(e.CutTo, end))
+			e.Text = fmt.Sprintf("%s[... %d bytes left out ...]\n%s", head, e.CutTo-e.CutFrom, tail)
+			e.Folded = headFolded || tailFolded
 		}
 		if Cost(e.Text) <= budget || room == 0 {
 			return e
@@ -45,8 +54,15 @@ func (l *Log) Since(from int64, budget int, growing bool) Excerpt {
 	}
 }
 
+// Tail returns the latest output past an offset, from at most size bytes.
+func (l *Log) Tail(from, size int64) string {
+	end := l.Size()
+	text, _ := fold(l.Bytes(max(from, end-size), end))
+	return text
+}
+
 // Page returns the same range of offsets from each log, within budget bytes in all,
-// and the offset of the next page. Consecutive pages lose and repeat nothing.
+// and the offset of the next page. Nothing is folded, and consecutive pages lose and repeat nothing.
 func Page(logs [2]*Log, from int64, budget int) (texts [2]string, next int64) {
 	longer := logs[0]
 	if logs[1].Size() > longer.Size() {
@@ -58,7 +74,7 @@ func Page(logs [2]*Log, from int64, budget int) (texts [2]string, next int64) {
 			next = longer.lineStart(from+room, room/8)
 		}
 		for i, l := range logs {
-			texts[i] = Clean(l.Bytes(l.runeStart(from), l.runeStart(next)))
+			texts[i] = plain(l.Bytes(l.runeStart(from), l.runeStart(next)))
 		}
 		if Cost(texts[0])+Cost(texts[1]) <= budget || room < 4*utf8.UTFMax {
 			return texts, next
@@ -87,8 +103,12 @@ func (l *Log) runeStart(offset int64) int64 {
 	return offset
 }
 
-// settled moves the end back before a rune that is only partly written.
+// settled moves the end back before a rune or an escape sequence that is only partly written.
 func (l *Log) settled(end int64) int64 {
+	const longestEscape = 64
+	if partial := partialEscape().Find(l.Bytes(max(0, end-longestEscape), end)); partial != nil {
+		return end - int64(len(partial))
+	}
 	if start := l.runeStart(end - 1); start >= 0 && !utf8.FullRune(l.Bytes(start, end)) {
 		return start
 	}

@@ -3,9 +3,6 @@ package job
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io"
 	"os"
 	"regexp"
 	"sync"
@@ -24,13 +21,9 @@ const (
 	Stopped  Status = "stopped"
 )
 
-const (
-	// lastOutput is how long an exit waits for the pipes to end. A background
-	// process holds them open, and must not hold up the result.
-	lastOutput = 25 * time.Millisecond
-	// inputPatience is how long a write waits for a job that is not reading.
-	inputPatience = 5 * time.Second
-)
+// lastOutput is how long an exit waits for the pipes to end. A background
+// process holds them open, and must not hold up the result.
+const lastOutput = 25 * time.Millisecond
 
 // State is a job at one moment.
 type State struct {
@@ -53,8 +46,11 @@ type Job struct {
 	process    *confine.Process
 	onChange   func(id string)
 	done       chan struct{} // closed when the status has left Running
-	writing    sync.Mutex
 	takesInput bool
+
+	writing        sync.Mutex
+	firstInputErr  error // why Spec.Input was not sent whole, until a Write has reported it
+	unfinishedLine int   // bytes that the terminal holds until their line ends
 
 	mu      sync.Mutex
 	state   State
@@ -235,7 +231,7 @@ func (j *Job) WaitFor(ctx context.Context, pattern *regexp.Regexp, from [2]int64
 		for i, log := range j.Logs {
 			for more := true; more; {
 				to := min(log.Size(), from[i]+window)
-				if to > from[i] && pattern.MatchString(Clean(log.Bytes(from[i], to))) {
+				if to > from[i] && matches(pattern, log.Bytes(from[i], to)) {
 					return true
 				}
 				if more = to == from[i]+window && ctx.Err() == nil; to-from[i] > 2*overlap {
@@ -256,38 +252,8 @@ func (j *Job) WaitFor(ctx context.Context, pattern *regexp.Regexp, from [2]int64
 	}
 }
 
-// ErrNoInput is returned by Write for a job whose stdin is not open.
-var ErrNoInput = errors.New("its stdin is closed")
-
-// Write sends input to the job, and then the end of input if asked.
-func (j *Job) Write(input string, end bool) error {
-	if !j.takesInput {
-		return ErrNoInput
-	}
-	// The deadline also ends an earlier write that is stuck. Windows pipes have none.
-	_ = j.process.Stdin.SetWriteDeadline(time.Now().Add(inputPatience))
-	j.writing.Lock()
-	defer j.writing.Unlock()
-	err := j.write(input, end)
-	if errors.Is(err, os.ErrClosed) {
-		return ErrNoInput
-	}
-	return err
-}
-
-func (j *Job) write(input string, end bool) error {
-	if end && j.TTY {
-		// Ctrl-D ends input only at the start of a line; elsewhere it sends the line.
-		if input != "" && input[len(input)-1] != '\n' {
-			input += "\x04"
-		}
-		input, end = input+"\x04", false
-	}
-	if n, err := io.WriteString(j.process.Stdin, input); err != nil {
-		return fmt.Errorf("it took only %d of %d bytes: %w", n, len(input), err)
-	}
-	if end {
-		return j.process.Stdin.Close()
-	}
-	return nil
+// matches looks at output as it is shown, and at any text that was overwritten before it could be.
+func matches(pattern *regexp.Regexp, raw []byte) bool {
+	text, lost := fold(raw)
+	return pattern.MatchString(text) || lost && pattern.MatchString(plain(raw))
 }

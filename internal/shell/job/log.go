@@ -21,7 +21,11 @@ type Log struct {
 	size   int64
 	memory []byte
 	file   *os.File
-	err    error // the spool failed, and nothing past memory is kept
+
+	// Once the file has failed, the log keeps the bytes before failedAt, and the latest ones in memory.
+	err      error
+	failedAt int64
+	latest   []byte
 }
 
 func newLog(dir func() (string, error)) *Log { return &Log{dir: dir, head: keptHead, ring: keptTail} }
@@ -35,14 +39,33 @@ func (l *Log) Write(p []byte) (int, error) {
 		fits = min(len(p), int(min(inMemory, l.head))-len(l.memory))
 	}
 	l.memory = append(l.memory, p[:fits]...)
-	if fits < len(p) && l.file == nil && l.err == nil {
-		l.file, l.err = createSpool(l.dir)
+	l.size += int64(fits)
+	if rest := p[fits:]; len(rest) > 0 {
+		l.spool(rest)
+		l.size += int64(len(rest))
 	}
-	if fits < len(p) && l.err == nil {
-		l.err = l.transfer(p[fits:], l.size+int64(fits), l.file.WriteAt)
-	}
-	l.size += int64(len(p))
 	return len(p), nil
+}
+
+// spool keeps output that does not fit among the first bytes in memory.
+func (l *Log) spool(p []byte) {
+	if l.err == nil {
+		l.failedAt = min(l.size, l.head)
+		l.err = l.writeFile(p)
+	}
+	if l.err != nil {
+		l.latest = append(l.latest, p...)
+		l.latest = l.latest[max(0, len(l.latest)-inMemory):]
+	}
+}
+
+func (l *Log) writeFile(p []byte) (err error) {
+	if l.file == nil {
+		if l.file, err = createSpool(l.dir); err != nil {
+			return err
+		}
+	}
+	return l.transfer(p, l.size, l.file.WriteAt)
 }
 
 func createSpool(spoolDir func() (string, error)) (*os.File, error) {
@@ -90,12 +113,12 @@ func (l *Log) Dropped() (from, to int64) {
 
 func (l *Log) dropped() (from, to int64) {
 	if l.err != nil {
-		return int64(len(l.memory)), l.size
+		return l.failedAt, l.size - int64(len(l.latest))
 	}
 	return l.head, max(l.head, l.size-l.ring)
 }
 
-// Err says why output past the first bytes could not be kept, if so.
+// Err says why the file that keeps long output has failed, if it has.
 func (l *Log) Err() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -108,7 +131,13 @@ func (l *Log) Bytes(from, to int64) []byte {
 	defer l.mu.Unlock()
 	gapFrom, gapTo := l.dropped()
 	to = min(to, l.size)
-	return l.appendRange(l.appendRange(nil, from, min(to, gapFrom)), max(from, gapTo), to)
+	out := l.appendRange(nil, from, min(to, gapFrom))
+	from = max(from, gapTo)
+	if l.err != nil && from < to {
+		latestFrom := l.size - int64(len(l.latest))
+		return append(out, l.latest[max(0, from-latestFrom):max(0, to-latestFrom)]...)
+	}
+	return l.appendRange(out, from, to)
 }
 
 func (l *Log) appendRange(out []byte, from, to int64) []byte {
@@ -119,7 +148,8 @@ func (l *Log) appendRange(out []byte, from, to int64) []byte {
 		return out
 	}
 	spooled := make([]byte, to-from)
-	if l.err = l.transfer(spooled, from, l.file.ReadAt); l.err != nil {
+	if err := l.transfer(spooled, from, l.file.ReadAt); err != nil {
+		l.err, l.failedAt = err, int64(len(l.memory))
 		return out
 	}
 	return append(out, spooled...)
@@ -128,7 +158,7 @@ func (l *Log) appendRange(out []byte, from, to int64) []byte {
 func (l *Log) close() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.err = os.ErrClosed
+	l.err, l.failedAt = os.ErrClosed, int64(len(l.memory))
 	if l.file != nil {
 		l.file.Close()
 		os.Remove(l.file.Name())

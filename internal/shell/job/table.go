@@ -60,11 +60,7 @@ func (t *Table) Start(spec Spec, run func() (*confine.Process, error)) (*Job, er
 	}
 	j.Input, j.takesInput = "", process.Stdin != nil && (spec.Input == "" || spec.TTY)
 	if spec.Input != "" {
-		j.writing.Lock()
-		go func() {
-			defer j.writing.Unlock()
-			_ = j.write(spec.Input, !spec.TTY) // a command need not read its input
-		}()
+		j.sendFirstInput(spec.Input)
 	}
 	go j.supervise()
 	t.jobs = append(t.jobs, j)

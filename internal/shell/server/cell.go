@@ -41,7 +41,7 @@ func (s *server) newCell(c *client, box *sandbox.Sandbox) (*cell, error) {
 	open := &cell{box: box, jail: jail, shell: shell, env: []string{"SHELL=" + shell}}
 	if err := s.connect(c, open); err != nil {
 		open.close()
-		return nil, fmt.Errorf("The command was not run: %w", err)
+		return nil, fmt.Errorf("The command was not run: %w", explainFault(err))
 	}
 	return open, nil
 }
@@ -53,11 +53,13 @@ func consentAdvice(best confine.Report) string {
 func (s *server) startJail(owner string, box *sandbox.Sandbox) (*confine.Jail, error) {
 	dir, err := stateDir()
 	if err != nil {
-		return nil, fmt.Errorf("there is no state folder (%w); set XDG_STATE_HOME to a writable one", err)
+		return nil, explainFault(err)
 	}
 	jail, err := confine.Start(confine.Config{Sandbox: box, Least: s.least, Network: s.network, Programs: candidateShells(s.shell), StateDir: dir, Owner: owner})
-	if err != nil {
-		return nil, err
+	if _, tooLow := errors.AsType[*confine.LevelError](err); tooLow {
+		return nil, err // the kernel also refuses a namespace with ENOSPC, which is no full disk
+	} else if err != nil {
+		return nil, explainFault(err)
 	}
 	report := jail.Report()
 	s.mu.Lock()

@@ -43,8 +43,11 @@ func (s *server) start(c *client, box *sandbox.Sandbox, script string, command c
 		next := command
 		next.Args, next.Env = shellArgs(open.shell, script), slices.Concat(open.env, s.env, command.Env)
 		process, err := open.jail.Run(next)
+		if err == nil {
+			return process, nil
+		}
 		if !errors.Is(err, confine.ErrBroken) || attempt == 2 {
-			return process, err
+			return nil, fmt.Errorf("The command was not run: %w", explainFault(err))
 		}
 		c.closeCell(func(current *cell) bool { return current == open })
 		c.note("The sandbox had to be built anew: its earlier processes and temporary files are gone.")

@@ -56,11 +56,10 @@ func (s *server) diagnose(open *cell, j *job.Job, from [2]int64, failed bool) (n
 		}
 	}
 	for i, log := range j.Logs {
-		size := log.Size()
 		if i == 0 && !failed && !j.TTY {
 			continue
 		}
-		for line := range strings.Lines(job.Clean(log.Bytes(max(from[i], size-diagnosedBytes), size))) {
+		for line := range strings.Lines(log.Tail(from[i], diagnosedBytes)) {
 			diagnose(line)
 		}
 	}

@@ -84,15 +84,19 @@ func awaitMatch(ctx context.Context, call *tool.Call, j *job.Job, until string, 
 }
 
 func (r *result) setPage(j *job.Job, offset int64, budget int) {
+	start := offset
 	for i, log := range j.Logs {
-		if from, to := log.Dropped(); from <= offset && offset < to {
-			r.notef("Bytes %d to %d of %s were not kept; send such long output to a file.", from, to, streamNames[i])
-			if j.Logs[1-i].Size() <= offset {
-				offset = to
-			}
+		from, to := log.Dropped()
+		if from <= start && start < to && j.Logs[1-i].Size() <= start {
+			start = to
 		}
 	}
-	texts, next := job.Page(j.Logs, offset, budget)
+	texts, next := job.Page(j.Logs, start, budget)
+	for i, log := range j.Logs {
+		if from, to := log.Dropped(); max(from, offset) < min(to, next) {
+			r.notef("Bytes %d to %d of %s were not kept; send such long output to a file.", from, to, streamNames[i])
+		}
+	}
 	r.Stdout, r.Stderr = texts[0], texts[1]
 	if size := max(j.Logs[0].Size(), j.Logs[1].Size()); next < size {
 		r.NextOffset = next

@@ -2,6 +2,7 @@ package server
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mcptrio/mcptrio/internal/shell/job"
@@ -9,7 +10,7 @@ import (
 )
 
 // roomForFrame is kept free for the status line and the notes on what was cut.
-const roomForFrame = 400
+const roomForFrame = 520
 
 var streamNames = [2]string{"stdout", "stderr"}
 
@@ -77,10 +78,10 @@ func describe(j *job.Job) result {
 	case state.Lingering:
 		r.notef("It left processes in the background. They end with stop_job job_id=%s, or at its time-out.", j.ID)
 	}
-	for _, log := range j.Logs {
-		if err := log.Err(); err != nil {
-			r.notef("Output past the first 64 KiB could not be kept: %v.", err)
-			break
+	for i, log := range j.Logs {
+		from, to := log.Dropped()
+		if err := log.Err(); err != nil && from < to {
+			r.notef("Bytes %d to %d of %s could not be kept: %v.", from, to, streamNames[i], explainFault(err))
 		}
 	}
 	return r
@@ -111,5 +112,14 @@ func (r *result) setOutput(excerpts [2]job.Excerpt) {
 		if e.CutFrom < e.CutTo {
 			r.notef("Bytes %d to %d of %s are left out; read_job job_id=%s offset=%[1]d pages through them.", e.CutFrom, e.CutTo, streamNames[i], r.JobID)
 		}
+	}
+	var foldedFrom []int64
+	for _, e := range excerpts {
+		if e.Folded {
+			foldedFrom = append(foldedFrom, e.Start)
+		}
+	}
+	if foldedFrom != nil {
+		r.notef("Text that a terminal would overwrite or hide is left out; read_job job_id=%s offset=%d shows it.", r.JobID, slices.Min(foldedFrom))
 	}
 }

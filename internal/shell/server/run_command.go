@@ -92,6 +92,11 @@ func (a runArgs) check() (env []string, err error) {
 	case len(a.Command) > maxCommand:
 		return nil, fmt.Errorf("command is %d bytes, and the limit is %d; pass long text in stdin", len(a.Command), maxCommand)
 	}
+	if a.TTY {
+		if err := job.CheckTerminalInput(a.Stdin); err != nil {
+			return nil, fmt.Errorf("The command was not run: stdin has too long a line, as %w. %s", err, longLineAdvice)
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(a.Env)) {
 		if name == "" || strings.ContainsAny(name, "=\x00") || strings.ContainsRune(a.Env[name], 0) {
 			return nil, fmt.Errorf("env has the entry %.100q, but a name cannot be empty or hold =, and nothing can hold a NUL character", name)

@@ -30,8 +30,7 @@ func await(ctx context.Context, call *tool.Call, j *job.Job, event <-chan struct
 
 func lastLine(j *job.Job) string {
 	for _, log := range j.Logs {
-		size := log.Size()
-		if text := strings.TrimSpace(job.Clean(log.Bytes(max(0, size-200), size))); text != "" {
+		if text := strings.TrimSpace(log.Tail(0, 200)); text != "" {
 			return text[strings.LastIndexByte(text, '\n')+1:]
 		}
 	}

@@ -16,6 +16,8 @@ const (
 	answerWait  = 2 * time.Second
 )
 
+const longLineAdvice = "Use shorter lines, a file, or no tty. A program that edits lines itself takes a longer one from write_job, sent alone at its prompt"
+
 type writeArgs struct {
 	JobID string `json:"job_id"`
 	Input string `json:"input,omitempty" doc:"Sent as it is: end a line with a newline"`
@@ -41,9 +43,13 @@ func (s *server) writeJob(ctx context.Context, call *tool.Call, args writeArgs) 
 		return result{}, fmt.Errorf("job %s is not running (%s); read_job has its output", j.ID, status)
 	}
 	output := j.Changed()
-	if err := j.Write(args.Input, args.Close); errors.Is(err, job.ErrNoInput) {
+	err = j.Write(args.Input, args.Close)
+	switch {
+	case errors.Is(err, job.ErrNoInput):
 		return result{}, fmt.Errorf("cannot write to job %s: %w. It stays open for a command that is run with tty, or with wait_seconds 0 and no stdin", j.ID, err)
-	} else if err != nil {
+	case errors.Is(err, job.ErrLongLine):
+		return result{}, fmt.Errorf("nothing was sent to job %s: %w, counting what earlier writes left unfinished. %s", j.ID, err, longLineAdvice)
+	case err != nil:
 		return result{}, fmt.Errorf("cannot write to job %s: %w. See with read_job whether it is reading", j.ID, err)
 	}
 	deadline := time.Now().Add(answerWait)
