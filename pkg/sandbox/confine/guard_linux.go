@@ -20,6 +20,9 @@ func (w *walls) guard(guards []guard) error {
 		err := w.cover(g)
 		// A path that the helper cannot reach as written is out of commands' reach too.
 		unreachable := errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP) || errors.Is(err, unix.EACCES)
+		if errors.Is(err, unix.ENOSPC) { // which here says nothing of a disk
+			err = errors.New("there are more denied and protected names than fs.mount-max allows; use a narrower folder")
+		}
 		if err != nil && !unreachable {
 			return fmt.Errorf("cannot protect %q: %w", g.Path, err)
 		}
@@ -51,10 +54,8 @@ func (w *walls) cover(g guard) error {
 		mount, err = cloneMount(target, mountPlain)
 	case g.Kind == readOnly:
 		mount, err = cloneMount(target, mountReadOnly)
-	case stat.Mode&unix.S_IFMT == unix.S_IFDIR:
-		mount, err = newMount("tmpfs", mountReadOnly, "mode=555")
 	default:
-		mount, err = newFileMask()
+		mount, err = cloneMountAt(maskFor(g.Path, stat.Mode&unix.S_IFMT == unix.S_IFDIR), mountReadOnly)
 	}
 	if err != nil {
 		return err
@@ -66,15 +67,4 @@ func (w *walls) cover(g guard) error {
 	err = unix.Statx(mount, "", unix.AT_EMPTY_PATH, unix.STATX_MNT_ID, &stat)
 	w.mounted[stat.Mnt_id] = g.Kind
 	return err
-}
-
-// newFileMask is a device on a mount that allows none. Not even root can open it,
-// and git will not commit it in the secret's place, as it would an empty file.
-func newFileMask() (int, error) {
-	null, err := openExactly("/dev/null")
-	if err != nil {
-		return -1, err
-	}
-	defer unix.Close(null)
-	return cloneMount(null, mountReadOnly)
 }

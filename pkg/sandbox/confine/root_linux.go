@@ -48,14 +48,7 @@ func (p *rootPlan) add(at string, open func() (int, error)) {
 }
 
 func (p *rootPlan) bind(at, source string, attrs uint64) {
-	p.add(at, func() (int, error) {
-		fd, err := openExactly(source)
-		if err != nil {
-			return -1, err
-		}
-		defer unix.Close(fd)
-		return cloneMount(fd, attrs)
-	})
+	p.add(at, func() (int, error) { return cloneMountAt(source, attrs) })
 }
 
 func (p *rootPlan) create(at, fsType string, attrs int, options ...string) {
@@ -121,6 +114,9 @@ func buildRoot(lay layout) error {
 		if err := attach(p.mounts[at], at); err != nil {
 			return fmt.Errorf("cannot mount %s: %w", at, err)
 		}
+	}
+	if err := makeMasks(); err != nil {
+		return fmt.Errorf("cannot make the masks for denied names: %w", err)
 	}
 	// These are conveniences, and most fail only because a grant has supplied them.
 	if _, granted := lay.grantFor(lay.Home); !granted {
@@ -191,6 +187,16 @@ func cloneMount(source int, attrs uint64) (int, error) {
 		return -1, err
 	}
 	return fd, nil
+}
+
+// cloneMountAt is cloneMount for a path with no symlink in it.
+func cloneMountAt(path string, attrs uint64) (int, error) {
+	source, err := openExactly(path)
+	if err != nil {
+		return -1, err
+	}
+	defer unix.Close(source)
+	return cloneMount(source, attrs)
 }
 
 // newMount makes a new file system, detached. Options are NAME=VALUE.

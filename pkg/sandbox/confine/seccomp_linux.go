@@ -80,6 +80,11 @@ func applySeccomp(lay layout, abi int) error {
 	f.refuse(unix.EPERM, call(unix.SYS_IOCTL), arg(1, unix.TIOCSTI))
 	f.refuse(unix.EPERM, call(unix.SYS_IOCTL), arg(1, unix.TIOCLINUX))
 
+	if lay.Level == Full {
+		// Only a copy makes a socket in this way, and a dotenvMask must not be copied.
+		f.refuse(unix.EACCES, call(unix.SYS_MKNODAT), arg(2, unix.S_IFSOCK).in(unix.S_IFMT))
+	}
+
 	// No command changes its tag, or another process's limits.
 	f.refuse(unix.EPERM, call(unix.SYS_SETRLIMIT), arg(0, tagLimit))
 	for _, sets := range []test{arg(2, 0).not(), arg(2, 0).not().highHalf()} {
