@@ -212,11 +212,16 @@ func TestAsAnOrdinaryUser(t *testing.T) {
 	must(t, err)
 	defer os.RemoveAll(dir)
 	binary, err := os.ReadFile(selfPath())
-	must(t, errors.Join(err, os.WriteFile(dir+"/test", binary, 0o755), os.Chmod(dir, 0o755), os.Mkdir(dir+"/home", 0o755)))
+	must(t, err)
+	// A process forked during the write would hold the copy open, and it could then not be run.
+	syscall.ForkLock.RLock()
+	err = os.WriteFile(dir+"/test", binary, 0o755)
+	syscall.ForkLock.RUnlock()
+	must(t, errors.Join(err, os.Chmod(dir, 0o755), os.Mkdir(dir+"/home", 0o755)))
 	if err := os.Chown(dir+"/home", nobody, nobody); err != nil {
 		testenv.Missing(t, "needs a second user: %v", err)
 	}
-	cmd := exec.Command(dir+"/test", "-test.run=Actions|Guards|Hides|Redirected|Stop|Worktree")
+	cmd := exec.Command(dir+"/test", "-test.run=Actions|Guards|Hides|Masked|Redirected|Stop|Worktree")
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "HOME="+dir+"/home", "TMPDIR=/tmp", "PATH=/usr/local/bin:/usr/bin:/bin")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	if output, err := cmd.CombinedOutput(); err != nil {

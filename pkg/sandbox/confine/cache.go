@@ -57,6 +57,7 @@ func (c *cache) env(lay layout) []string {
 func (c *cache) write(name string, content []byte) error {
 	temp := name + "." + rand.Text()
 	if err := c.root.WriteFile(temp, content, 0o600); err != nil {
+		_ = c.root.Remove(temp) // on a full disk, it exists and is empty
 		return err
 	}
 	if info, err := c.root.Lstat(name); err == nil && info.IsDir() {

@@ -1,6 +1,8 @@
 package confine
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -15,40 +17,44 @@ import (
 
 const (
 	canaryFlag     = "--mcptrio-confine-canary"
-	canaryContent  = "canary"
+	canaryVariable = "MCPTRIO_CONFINE_CANARY"
 	canaryPatience = 20 * time.Second
 )
 
-// The canary is the importing program too, started as a jail's first command.
+// The canary is the importing program too, started as a jail's first command. The jail also sets
+// a variable, so that no command line selects this mode: there the flag is an unknown one.
 func init() {
-	if len(os.Args) > 1 && os.Args[1] == canaryFlag {
-		syscall.Exit(runCanary(os.Args[2:]))
+	if len(os.Args) > 1 && os.Args[1] == canaryFlag && os.Getenv(canaryVariable) != "" {
+		runCanary(os.Args[2:])
+		syscall.Exit(0)
 	}
 }
 
-// runCanary tries each action on its target. It prints the number of each that succeeds.
-func runCanary(args []string) int {
+// runCanary tries each action on its target, and prints a line for each: 0, or the system's error number.
+func runCanary(args []string) {
 	for i := 0; i+1 < len(args); i += 2 {
-		if try(args[i], args[i+1]) {
-			fmt.Printf("<%d>", i/2)
+		err := try(args[i], args[i+1])
+		errno, _ := errors.AsType[syscall.Errno](err)
+		if err != nil {
+			errno = cmp.Or(errno, syscall.ETIMEDOUT) // the one failure that has no number
 		}
+		fmt.Println(int(errno))
 	}
-	return 0
 }
 
-func try(action, target string) bool {
+// try only opens its target, so the canary can neither change a file nor show one, whoever starts it.
+func try(action, target string) (err error) {
 	switch action {
 	case "read":
-		content, _ := os.ReadFile(target)
-		return string(content) == canaryContent
+		_, err = os.Open(target)
 	case "write":
-		return os.WriteFile(target, []byte(canaryContent), 0o600) == nil
+		_, err = os.OpenFile(target, os.O_WRONLY, 0)
 	case "see": // a process
-		_, err := os.Stat("/proc/" + target)
-		return err == nil
+		_, err = os.Stat("/proc/" + target)
+	default:
+		_, err = net.DialTimeout(action, target, time.Second)
 	}
-	_, err := net.DialTimeout(action, target, time.Second)
-	return err == nil
+	return err
 }
 
 // canary holds the files on which a jail is tested.
@@ -70,14 +76,23 @@ func newCanary(stateDir string, lay *layout) (*canary, error) {
 	}
 	inside := filepath.Join(dir, "inside")
 	c := &canary{dir: dir, insideAt: lay.grantOwn(inside, "canary")}
-	err = os.Mkdir(inside, 0o700)
-	for _, name := range []string{"outside", "inside/masked", "inside/protected"} {
-		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(canaryContent), 0o600))
-	}
-	if err != nil {
+	if err := c.makeFiles(); err != nil {
 		c.close()
+		return nil, err
 	}
-	return c, err
+	return c, nil
+}
+
+func (c *canary) makeFiles() error {
+	if err := os.Mkdir(filepath.Join(c.dir, "inside"), 0o700); err != nil {
+		return err
+	}
+	for _, name := range []string{"outside", "inside/plain", "inside/masked", "inside/protected"} {
+		if err := os.WriteFile(filepath.Join(c.dir, name), nil, 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (c *canary) close() { os.RemoveAll(c.dir) }
@@ -86,7 +101,7 @@ func (c *canary) close() { os.RemoveAll(c.dir) }
 func (c *canary) prove(l *launcher, lay layout) error {
 	outside, maskedFile, protectedFile := filepath.Join(c.dir, "outside"), c.insideAt+"/masked", c.insideAt+"/protected"
 	probes := []probe{
-		{"write", c.insideAt + "/new", true, "write in an allowed folder"},
+		{"write", c.insideAt + "/plain", true, "write in an allowed folder"},
 		{"read", protectedFile, true, "read in an allowed folder"},
 	}
 	// A state folder that lies in a writable root is refused later, with a better message.
@@ -122,7 +137,7 @@ func runProbes(l *launcher, probes []probe) error {
 	for _, p := range probes {
 		args = append(args, p.action, p.target)
 	}
-	process, err := l.run(Command{Args: args, Dir: "/"})
+	process, err := l.run(Command{Args: args, Dir: "/", Env: []string{canaryVariable + "=1"}})
 	if err != nil {
 		return fmt.Errorf("its canary did not start: %w", err)
 	}
@@ -132,11 +147,18 @@ func runProbes(l *launcher, probes []probe) error {
 	if exit := process.Wait(); exit.Code != 0 {
 		return fmt.Errorf("its canary ended with code %d: %.200s", exit.Code, strings.TrimSpace(string(output)))
 	}
-	for i, p := range probes {
-		if succeeded := strings.Contains(string(output), fmt.Sprintf("<%d>", i)); succeeded && !p.allowed {
+	results := bytes.NewReader(output)
+	for _, p := range probes {
+		var errno syscall.Errno
+		if _, err := fmt.Fscanln(results, &errno); err != nil {
+			return fmt.Errorf("its canary gave no answer: %.200s", output)
+		}
+		if errno == 0 && !p.allowed {
 			return errors.New("its canary could " + p.what)
-		} else if !succeeded && p.allowed {
-			return errors.New("its canary could not " + p.what)
+		}
+		// A shortage does not show that the action would have been stopped.
+		if errno != 0 && p.allowed || isShortage(errno) {
+			return fmt.Errorf("its canary could not %s: %w", p.what, errno)
 		}
 	}
 	return nil

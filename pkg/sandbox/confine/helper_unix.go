@@ -99,7 +99,7 @@ func (h *helper) serve() {
 // reply ignores a failure to send, since serve then ends as well.
 func (h *helper) reply(id uint64, err error, files ...*os.File) {
 	if err != nil {
-		_ = h.wire.send(message{ID: id, Err: err.Error()})
+		_ = h.wire.send(message{ID: id, Err: newHelperError(err)})
 	} else {
 		_ = h.wire.send(message{ID: id}, files...)
 	}

@@ -23,13 +23,14 @@ const DefaultMaxProcesses = 1024
 // Config describes a Jail.
 type Config struct {
 	Sandbox *sandbox.Sandbox
-	// Least is the least confinement to accept. The best that can be built is used.
+	// Least is the least confinement to accept, and [Full] if it is left out. The best that can be built is used.
 	Least Level
 	// Network gives commands the host's whole network.
 	Network bool
 	// Programs are what commands must be able to run, by name or by path, besides all that is on PATH.
 	Programs []string
-	// StateDir is where caches are kept between runs. It should be among the policy's private paths.
+	// StateDir is the absolute path of an existing folder, where caches are kept between runs.
+	// It should be among the policy's private paths.
 	StateDir string
 	// Owner keeps apart the caches of users who have the same roots.
 	Owner        string
@@ -40,8 +41,22 @@ type Config struct {
 	landlockCap int
 }
 
+func (c Config) check() error {
+	switch {
+	case c.Sandbox == nil || len(c.Sandbox.Roots()) == 0:
+		return errors.New("confine: Config.Sandbox must be a sandbox with at least one root")
+	case c.Least < None || c.Least > Full:
+		return fmt.Errorf("confine: Config.Least is %v, which is no level", c.Least)
+	case !filepath.IsAbs(c.StateDir):
+		return fmt.Errorf("confine: Config.StateDir must be an absolute path, not %q", c.StateDir)
+	case c.MaxProcesses < 0:
+		return fmt.Errorf("confine: Config.MaxProcesses is negative: %d", c.MaxProcesses)
+	}
+	return nil
+}
+
 // A Jail runs commands that share one confinement: its files, loopback and processes.
-// It is safe for concurrent use.
+// Only [Start] makes one. It is safe for concurrent use.
 type Jail struct {
 	report   Report
 	layout   layout
@@ -54,7 +69,13 @@ type Jail struct {
 }
 
 // Start builds the best jail that it can. If that is less than config.Least, the error is a [*LevelError].
+// A failure that is not a level's own, such as a full disk, never leads to a lower level:
+// it is returned, and wraps the system's error.
 func Start(config Config) (_ *Jail, err error) {
+	config.Least = cmp.Or(config.Least, Full)
+	if err := config.check(); err != nil {
+		return nil, err
+	}
 	if config.StateDir, err = filepath.EvalSymlinks(config.StateDir); err != nil {
 		return nil, err
 	}
@@ -87,6 +108,9 @@ func Start(config Config) (_ *Jail, err error) {
 		j := &Jail{box: box, cache: &cache{dir: cacheDir}}
 		if err := j.build(config, level); err != nil {
 			j.Close()
+			if _, ok := errors.AsType[unavailableError](err); !ok {
+				return nil, fmt.Errorf("cannot prepare the sandbox: %w", err)
+			}
 			causes = append(causes, fmt.Sprintf("%s failed: %v", level, err))
 			continue
 		}
@@ -115,7 +139,7 @@ func (j *Jail) build(config Config, level Level) (err error) {
 	}
 	if level == None {
 		j.launcher, err = newLauncher(j.layout)
-		return err
+		return blameLevel(err)
 	}
 	j.layout.grantPolicy(j.box, config.Programs)
 	j.cache.at = j.layout.grantOwn(j.cache.dir, "cache")
@@ -133,9 +157,9 @@ func (j *Jail) build(config Config, level Level) (err error) {
 	defer bird.close()
 	slices.SortFunc(j.layout.Grants, func(a, b grant) int { return strings.Compare(a.At, b.At) })
 	if j.launcher, err = newLauncher(j.layout); err != nil {
-		return err
+		return blameLevel(err)
 	}
-	return bird.prove(j.launcher, j.layout)
+	return blameLevel(bird.prove(j.launcher, j.layout))
 }
 
 // furnish prepares what commands need once the walls stand.
@@ -163,6 +187,10 @@ func (j *Jail) Report() Report { return j.report }
 
 // Run starts a command. The first one waits until the roots have been searched for denied and protected names.
 func (j *Jail) Run(c Command) (*Process, error) {
+	c.Dir = cmp.Or(c.Dir, j.box.Roots()[0].Path)
+	if err := c.check(); err != nil {
+		return nil, err
+	}
 	// Of two values for one name, Environ keeps the later.
 	c.Env = (&exec.Cmd{Env: slices.Concat(j.env, []string{"PWD=" + c.Dir}, c.Env)}).Environ()
 	if j.warden == nil {

@@ -3,7 +3,7 @@
 package confine
 
 import (
-	"errors"
+	"fmt"
 	"math/rand/v2"
 	"net"
 	"os"
@@ -68,8 +68,12 @@ func newLauncher(lay layout) (*launcher, error) {
 }
 
 func (l *launcher) listenToHelper(cmd *exec.Cmd) {
+	cause := ErrBroken
 	for {
 		m, files, err := l.wire.receive()
+		if isShortage(err) {
+			cause = fmt.Errorf("%w: %w", ErrBroken, err)
+		}
 		if err != nil {
 			break
 		}
@@ -80,7 +84,7 @@ func (l *launcher) listenToHelper(cmd *exec.Cmd) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, waiting := range l.replies {
-		waiting <- reply{err: ErrBroken}
+		waiting <- reply{err: cause}
 	}
 	var ending sync.WaitGroup
 	for id, p := range l.running {
@@ -102,8 +106,8 @@ func (l *launcher) deliver(m message, files []*os.File) {
 	if waiting, ok := l.replies[m.ID]; ok {
 		delete(l.replies, m.ID)
 		r := reply{files: files}
-		if m.Err != "" {
-			r.err = errors.New(m.Err)
+		if m.Err != nil {
+			r.err = m.Err
 			delete(l.running, m.ID)
 		}
 		waiting <- r

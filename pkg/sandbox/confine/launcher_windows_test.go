@@ -35,7 +35,7 @@ func TestJobObjectEndsDescendants(t *testing.T) {
 	if _, err := Start(Config{Sandbox: box, Least: Reduced, StateDir: t.TempDir()}); err == nil {
 		t.Error("a level above none was accepted")
 	}
-	j, err := Start(Config{Sandbox: box, StateDir: t.TempDir()})
+	j, err := Start(Config{Sandbox: box, Least: None, StateDir: t.TempDir()})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,36 +1,38 @@
 package confine
 
 import (
+	"cmp"
 	"fmt"
 	"runtime"
-	"slices"
 
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
-// Level is how much the operating system confines a command.
+// Level is how much the operating system confines a command. A greater level confines more.
+// The zero value is no level, so that nothing runs unconfined because a field was left out.
 type Level int
 
 const (
 	// None filters the environment and ends descendants, and nothing more.
-	None Level = iota
+	None Level = iota + 1
 	// Reduced is Landlock and seccomp, for Linux hosts that refuse user namespaces.
 	Reduced
 	// Full adds namespaces on Linux, and is sandbox-exec on macOS.
 	Full
 )
 
-var levelNames = []string{"none", "reduced", "full"}
+var levelNames = map[Level]string{None: "none", Reduced: "reduced", Full: "full"}
 
-func (l Level) String() string { return levelNames[l] }
+func (l Level) String() string { return cmp.Or(levelNames[l], fmt.Sprintf("Level(%d)", int(l))) }
 
 // ParseLevel reads a level's name.
 func ParseLevel(name string) (Level, error) {
-	i := slices.Index(levelNames, name)
-	if i < 0 {
-		return None, fmt.Errorf("unknown confinement level %q: use full, reduced or none", name)
+	for level, known := range levelNames {
+		if name == known {
+			return level, nil
+		}
 	}
-	return Level(i), nil
+	return 0, fmt.Errorf("unknown confinement level %q: use full, reduced or none", name)
 }
 
 // levels are those that this system may have, best first.

@@ -2,7 +2,9 @@ package confine
 
 import (
 	"errors"
+	"fmt"
 	"os"
+	"path/filepath"
 	"sync"
 )
 
@@ -12,10 +14,20 @@ var ErrBroken = errors.New("the sandbox's helper process has ended")
 // Command is a program to run in a Jail.
 type Command struct {
 	Args  []string // Args[0] is the program's absolute path
-	Dir   string
+	Dir   string   // an absolute path; the first root if it is empty
 	Env   []string // NAME=VALUE, added to the jail's own
 	Stdin bool     // give it a pipe, instead of an empty input
 	TTY   bool     // give it a terminal, which carries all three streams
+}
+
+func (c Command) check() error {
+	if len(c.Args) == 0 || c.Args[0] == "" {
+		return errors.New("confine: Command.Args names no program")
+	}
+	if !filepath.IsAbs(c.Dir) {
+		return fmt.Errorf("confine: Command.Dir must be an absolute path, not %q", c.Dir)
+	}
+	return nil
 }
 
 // Exit is how a command's first process ended.

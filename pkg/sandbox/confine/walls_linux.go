@@ -1,6 +1,7 @@
 package confine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -32,10 +33,15 @@ func startHelper(cmd *exec.Cmd, lay layout) error {
 	attr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_DAC_READ_SEARCH}
 	attr.UidMappings = sameIDs("/proc/self/uid_map", os.Geteuid(), unix.CAP_SETUID)
 	attr.GidMappings = sameIDs("/proc/self/gid_map", os.Getegid(), unix.CAP_SETGID)
-	if err := cmd.Start(); err != nil {
-		return fmt.Errorf("cannot create user namespaces: %w", errors.Unwrap(err))
+	err := cmd.Start()
+	switch {
+	case err == nil || isShortage(err):
+		return err
+	case errors.Is(err, unix.ENOSPC):
+		return errors.New("cannot create user namespaces: user.max_user_namespaces, or a limit like it, allows no more")
 	}
-	return nil
+	// The cause is not wrapped, since one such as EROFS is about /proc and not about a disk.
+	return errors.New("cannot create user namespaces: " + cmp.Or(errors.Unwrap(err), err).Error())
 }
 
 // killIfSuspended keeps a command from escaping its time limit by sending SIGSTOP to

@@ -26,10 +26,30 @@ type message struct {
 	Stop         bool // has no reply
 	Cause        string
 
-	Err   string
+	Err   *helperError
 	Files int
 	Exit  *Exit
 	Gone  bool
+}
+
+// helperError is an error from the helper process. It keeps the system's error number for [errors.Is].
+type helperError struct {
+	Text  string
+	Errno unix.Errno
+}
+
+func newHelperError(err error) *helperError {
+	errno, _ := errors.AsType[unix.Errno](err)
+	return &helperError{err.Error(), errno}
+}
+
+func (e *helperError) Error() string { return e.Text }
+
+func (e *helperError) Unwrap() error {
+	if e.Errno == 0 {
+		return nil
+	}
+	return e.Errno
 }
 
 // wire carries messages and open files over a Unix socket. The encoding is gob
@@ -52,7 +72,12 @@ func newWire(socket *os.File) (*wire, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &wire{conn: conn.(*net.UnixConn), control: make([]byte, unix.CmsgSpace(16*4))}
+	unixConn, ok := conn.(*net.UnixConn)
+	if !ok {
+		conn.Close()
+		return nil, errors.New("not a Unix socket")
+	}
+	w := &wire{conn: unixConn, control: make([]byte, unix.CmsgSpace(16*4))}
 	w.encoder, w.decoder = gob.NewEncoder(&w.out), gob.NewDecoder(w)
 	return w, nil
 }
@@ -92,7 +117,7 @@ func (w *wire) receive() (m message, files []*os.File, err error) {
 		return m, nil, err
 	}
 	if m.Files > len(w.arrived) {
-		return m, nil, errors.New("too many open files")
+		return m, nil, os.NewSyscallError("recvmsg", unix.EMFILE) // the kernel drops what does not fit
 	}
 	for _, fd := range w.arrived[:m.Files] {
 		err = errors.Join(err, unix.SetNonblock(fd, true))
