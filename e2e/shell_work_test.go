@@ -181,3 +181,15 @@ func TestShellBuildsRustOffline(t *testing.T) {
 		}, []string{"CARGO_HOME=" + home}
 	}, []string{"cargo", "fetch"}, "cargo run -q")
 }
+
+func TestShellSaysWhatACopyLeavesOut(t *testing.T) {
+	needNamespaces(t)
+	testenv.Program(t, "tar")
+	s := startShell(t, tree(t, files{"home/.ssh/key": "x", "app/.env": "x"}))
+	for _, script := range []string{"tar czf /tmp/a.tgz home", "tar czf /tmp/a.tgz -C home .", "cp -a home /tmp/a", "cd home && cp -a . /tmp/b"} {
+		s.stopped(script, "is hidden", "--allow '.ssh'")
+	}
+	for _, script := range []string{"tar czf /tmp/a.tgz app", "tar czf /tmp/a.tgz -C app .", "cp -a app /tmp/c", "cp -a app copy", "cat app/.env"} {
+		wantContains(t, s.run(script).notes(), "is hidden", "--allow '.env'")
+	}
+}

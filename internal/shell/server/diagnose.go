@@ -21,8 +21,10 @@ const (
 
 // The kernel does not say what it refused, so the cause is read off programs' own messages.
 var (
-	writeErrors   = []string{"read-only file system", "resource busy"}
-	accessErrors  = []string{"permission denied", "operation not permitted"}
+	writeErrors  = []string{"read-only file system", "resource busy"}
+	accessErrors = []string{"permission denied", "operation not permitted"}
+	// The mask of a denied file can be a socket, which programs cannot open and archivers pass over.
+	maskErrors    = []string{"no such device or address", "socket ignored", "skipping socket", "skipping non-regular", "ignoring special file"}
 	missingErrors = []string{"no such file or directory", "directory nonexistent"}
 	remoteErrors  = []string{
 		"network is unreachable", "could not resolve", "couldn't resolve", "unable to resolve", "failure in name resolution", "name or service not known",
@@ -70,19 +72,11 @@ func (s *server) diagnose(open *cell, j *job.Job, from [2]int64, failed bool) (n
 }
 
 func (s *server) diagnoseLine(open *cell, j *job.Job, line string) string {
-	lower, level := strings.ToLower(line), open.jail.Report().Level
-	writing, refused := containsAny(lower, writeErrors), containsAny(lower, accessErrors)
-	if writing || refused || containsAny(lower, missingErrors) {
-		err := explainPaths(open, j, line, writing || refused)
-		if refusal, ok := errors.AsType[*sandbox.Refusal](err); ok && refusal.Reason == sandbox.Outside && sandbox.Contains("/tmp", refusal.Path) {
-			if refused && level.HasNamespaces() {
-				return "" // it is the commands' own /tmp, and the file's own fault
-			}
-			return fmt.Sprintf("Sandbox: %.600s Commands have a temporary folder of their own, which mktemp uses.", err)
-		} else if err != nil {
-			return fmt.Sprintf("Sandbox: %.600s", err)
-		}
+	if refusal := explainFileError(open, j, line); refusal != "" {
+		return "Sandbox: " + refusal
 	}
+	lower, level := strings.ToLower(line), open.jail.Report().Level
+	refused := containsAny(lower, accessErrors)
 	remote, local := containsAny(lower, remoteErrors), containsAny(lower, connectErrors)
 	switch {
 	case s.network:
@@ -98,16 +92,61 @@ func (s *server) diagnoseLine(open *cell, j *job.Job, line string) string {
 	return ""
 }
 
-// explainPaths returns the refusal for the last path in an error message that has one.
-func explainPaths(open *cell, j *job.Job, line string, write bool) error {
-	line = strings.TrimPrefix(line, open.shell+":")
+// explainFileError returns the refusal behind a message about a file, or "" if the sandbox did not cause it.
+func explainFileError(open *cell, j *job.Job, line string) string {
+	lower, level := strings.ToLower(line), open.jail.Report().Level
+	writing, refused, masked := containsAny(lower, writeErrors), containsAny(lower, accessErrors), containsAny(lower, maskErrors)
+	if !writing && !refused && !masked && !containsAny(lower, missingErrors) {
+		return ""
+	}
+	paths := pathsIn(strings.TrimPrefix(line, open.shell+":"))
+	err := explainPaths(open, j, paths, writing || refused)
+	refusal, ok := errors.AsType[*sandbox.Refusal](err)
+	if ok && refusal.Reason == sandbox.Outside && sandbox.Contains("/tmp", refusal.Path) {
+		if !level.HasNamespaces() || !refused && !masked {
+			return fmt.Sprintf("%.600s Commands have a temporary folder of their own, which mktemp uses.", err)
+		}
+		err = nil // it is the commands' own /tmp
+	}
+	if err == nil && level == confine.Full && (refused || masked) {
+		err = explainNames(open.box, paths)
+	}
+	if err == nil {
+		return ""
+	}
+	return fmt.Sprintf("%.600s", err)
+}
+
+// pathsIn returns the words of an error message that may be paths, last first.
+func pathsIn(line string) (paths []string) {
 	for _, word := range slices.Backward(pathLike().FindAllString(line, -1)) {
 		path := strings.Trim(word, `'"‘’`)
 		isProgram := strings.HasPrefix(line, word+":") && strings.Count(line, ":") > 1
 		isProse := path == word && !strings.ContainsAny(path, "/.") && !strings.Contains(line, word+":")
-		if isProgram || isProse {
-			continue
+		if !isProgram && !isProse {
+			paths = append(paths, path)
 		}
+	}
+	return paths
+}
+
+// explainNames returns the refusal for the first path that has a denied name, wherever it leads.
+// A message may give a path from a folder that the command has changed to, or that of a copy.
+func explainNames(box *sandbox.Sandbox, paths []string) error {
+	for _, path := range paths {
+		inRoot := filepath.Join(box.Roots()[0].Path, filepath.Clean("/"+path))
+		refusal, ok := errors.AsType[*sandbox.Refusal](box.CheckRead(inRoot, 0))
+		if ok && (refusal.Reason == sandbox.Secret || refusal.Reason == sandbox.Denied) {
+			refusal.Path = path
+			return refusal
+		}
+	}
+	return nil
+}
+
+// explainPaths returns the refusal for the first path that has one.
+func explainPaths(open *cell, j *job.Job, paths []string, write bool) error {
+	for _, path := range paths {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(j.Dir, path)
 		}
