@@ -26,6 +26,12 @@ const (
 	issuerWait  = 10 * time.Second
 )
 
+// A token with ScopeRead and without ScopeWrite is read-only. Any other may use every tool.
+const (
+	ScopeRead  = "mcp:read"
+	ScopeWrite = "mcp:write"
+)
+
 // IsOAuth reports whether a caller's token came from an issuer.
 func IsOAuth(caller tool.Caller) bool { return strings.HasPrefix(caller.Name, oauthPrefix) }
 
@@ -123,16 +129,43 @@ func (i *Issuer) verify(ctx context.Context, token string) (tool.Caller, error) 
 	if err != nil {
 		return tool.Caller{}, err
 	}
-	if !slices.ContainsFunc(verified.Audience, func(audience string) bool { return slices.Contains(i.audiences, audience) }) {
+	if !slices.ContainsFunc(verified.Audience, i.isAudience) {
 		return tool.Caller{}, fmt.Errorf("the token's audience is %q, not this server, %s", verified.Audience, i.audiences[0])
 	}
 	var claims struct {
 		ClientID string `json:"client_id"`
+		Scope    any    `json:"scope"`
+		Scp      any    `json:"scp"` // Microsoft's and Okta's name for it
 	}
-	_ = verified.Claims(&claims) // one that is not a string counts as absent
+	_ = verified.Claims(&claims) // a client_id that is not a string counts as absent
 	name := cmp.Or(verified.Subject, claims.ClientID)
 	if name == "" {
 		return tool.Caller{}, errors.New("the token has neither sub nor client_id, so it names no client")
 	}
-	return tool.Caller{Name: oauthPrefix + name}, nil
+	scopes := append(scopesIn(claims.Scope), scopesIn(claims.Scp)...)
+	readOnly := slices.Contains(scopes, ScopeRead) && !slices.Contains(scopes, ScopeWrite)
+	return tool.Caller{Name: oauthPrefix + name, ReadOnly: readOnly}, nil
+}
+
+// isAudience ignores the case of the scheme and the host, but not of the path.
+func (i *Issuer) isAudience(audience string) bool {
+	address, err := url.Parse(audience) // this puts the scheme in lower case
+	if err != nil {
+		return false
+	}
+	address.Host = strings.ToLower(address.Host)
+	return slices.Contains(i.audiences, audience) || slices.Contains(i.audiences, address.String())
+}
+
+// scopesIn reads a claim that is a list, or a string with spaces between the scopes.
+func scopesIn(claim any) (scopes []string) {
+	switch claim := claim.(type) {
+	case string:
+		return strings.Fields(claim)
+	case []any:
+		for _, item := range claim {
+			scopes = append(scopes, scopesIn(item)...)
+		}
+	}
+	return scopes
 }
