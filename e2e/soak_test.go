@@ -4,19 +4,17 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"os"
+	"math"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-var soakTime = flag.Duration("soak", 2*time.Second, "how long TestManyClients and TestMixedSoak run; from 1m, they also check that memory is flat")
+var soakTime = flag.Duration("soak", 2*time.Second, "how long TestManyClients and TestMixedSoak run; from 1m, the second also checks that memory is flat")
 
 func gauge(t *testing.T, s *served, client, name string) (value int) {
 	t.Helper()
@@ -28,6 +26,7 @@ func gauge(t *testing.T, s *served, client, name string) (value int) {
 }
 
 // TestManyClients has 200 clients come, subscribe, call and go, over and over, on every transport.
+// They must leave nothing behind.
 func TestManyClients(t *testing.T) {
 	names, content := make([]string, 200), files{}
 	for i := range names {
@@ -35,10 +34,11 @@ func TestManyClients(t *testing.T) {
 		content[names[i]] = "text of " + names[i]
 	}
 	dir := tree(t, content)
-	s := serveHTTP(t, command(t, "mcp-fs", dir, tokenFlag(t, names...), "--audit-log", filepath.Join(t.TempDir(), "audit.log")))
+	cmd := command(t, "mcp-fs", dir, tokenFlag(t, names...), "--audit-log", filepath.Join(t.TempDir(), "audit.log"))
+	cmd.Env = append(cmd.Env, "GOGC=25") // the live heap is measured only at a collection
+	s := serveHTTP(t, cmd)
 
-	var calls atomic.Int64
-	visit := func(w way, name string, until time.Time) error {
+	visit := func(w way, name string) error {
 		ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
 		defer cancel()
 		session, err := newHost(nil).Connect(ctx, w.transport(s.url, tokenOf(name)), &mcp.ClientSessionOptions{ProtocolVersion: w.era})
@@ -49,44 +49,47 @@ func TestManyClients(t *testing.T) {
 		if err := session.Subscribe(ctx, &mcp.SubscribeParams{URI: "file:///" + strings.TrimPrefix(filepath.ToSlash(dir), "/") + "/" + name}); err != nil {
 			return err
 		}
-		for i := 0; i == 0 || i < 50 && time.Now().Before(until); i++ {
+		for range 5 {
 			result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: "read_text_file", Arguments: args{"path": name}})
 			if err != nil {
 				return err
 			} else if text := result.Content[0].(*mcp.TextContent).Text; text != content[name] {
 				return fmt.Errorf("read %q", text)
 			}
-			calls.Add(1)
 		}
 		return nil
 	}
-	var clients sync.WaitGroup
-	until := time.Now().Add(*soakTime)
-	for i, name := range names {
-		clients.Go(func() {
-			for time.Now().Before(until) {
-				if err := visit(ways[i%len(ways)], name, until); err != nil {
+	round := func() {
+		var clients sync.WaitGroup
+		for i, name := range names {
+			clients.Go(func() {
+				if err := visit(ways[i%len(ways)], name); err != nil {
 					t.Errorf("%s: %v", name, err)
-					return
 				}
-			}
+			})
+		}
+		clients.Wait()
+	}
+	heapAtRest := func() int {
+		waitUntil(t, "nothing is left of the clients", func() bool {
+			loopback.CloseIdleConnections()
+			return gauge(t, s, names[0], "mcp_sessions")+gauge(t, s, names[0], "mcp_subscriptions") == 0 && gauge(t, s, names[0], "go_goroutines") < 50
 		})
+		least := math.MaxInt
+		for range 200 { // these requests make enough garbage for the collections that empty the pools
+			least = min(least, gauge(t, s, names[0], "go_gc_heap_live_bytes"))
+		}
+		return least
 	}
-	const samples = 12
-	var heap [3]int // summed over each third of the run
-	for i := range samples {
-		time.Sleep(time.Until(until) / time.Duration(samples-i+1))
-		live := gauge(t, s, names[0], "go_gc_heap_live_bytes")
-		heap[i*len(heap)/samples] += live
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.cmd.Process.Pid))
-		t.Logf("%d calls, live heap %d kB, %s", calls.Load(), live>>10, regexp.MustCompile(`VmRSS:.*`).Find(status))
+
+	round()
+	before := heapAtRest()
+	for rounds, until := 0, time.Now().Add(*soakTime); (rounds < 3 || time.Now().Before(until)) && !t.Failed(); rounds++ {
+		round()
 	}
-	clients.Wait()
-	if *soakTime >= time.Minute && heap[2] > heap[1]*5/4 {
-		t.Errorf("the heap grew by more than a quarter between the second third of the run and the last: %v", heap)
+	after := heapAtRest()
+	t.Logf("the live heap went from %d kB to %d kB", before>>10, after>>10)
+	if after-before > 1<<20 { // about 350 bytes a call, or 1,700 a visit
+		t.Error("the heap grew by more than 1 MiB")
 	}
-	waitUntil(t, "nothing is left of the clients", func() bool {
-		loopback.CloseIdleConnections()
-		return gauge(t, s, names[0], "mcp_sessions")+gauge(t, s, names[0], "mcp_subscriptions") == 0 && gauge(t, s, names[0], "go_goroutines") < 50
-	})
 }
