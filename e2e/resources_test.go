@@ -160,3 +160,42 @@ func TestFilePrompts(t *testing.T) {
 		wantContains(t, text, want)
 	}
 }
+
+func TestMadeUpCursorsAndReferencesAreInvalid(t *testing.T) {
+	check := func(t *testing.T, c *client) {
+		var errs []error
+		offered := c.InitializeResult().Capabilities
+		for _, cursor := range []string{"made up", "bWFkZSB1cCBjdXJzb3I=", "AAAA"} {
+			_, err := c.ListTools(bounded(t), &mcp.ListToolsParams{Cursor: cursor})
+			errs = append(errs, err)
+			if offered.Resources != nil {
+				_, errResources := c.ListResources(bounded(t), &mcp.ListResourcesParams{Cursor: cursor})
+				_, errTemplates := c.ListResourceTemplates(bounded(t), &mcp.ListResourceTemplatesParams{Cursor: cursor})
+				errs = append(errs, errResources, errTemplates)
+			}
+			if offered.Prompts != nil {
+				_, err := c.ListPrompts(bounded(t), &mcp.ListPromptsParams{Cursor: cursor})
+				errs = append(errs, err)
+			}
+		}
+		if offered.Completions != nil {
+			for _, ref := range []*mcp.CompleteReference{{Type: "ref/prompt", Name: "nothing"}, {Type: "ref/resource", URI: "nothing://{path}"}} {
+				_, err := c.Complete(bounded(t), &mcp.CompleteParams{Ref: ref, Argument: mcp.CompleteParamsArgument{Name: "path"}})
+				errs = append(errs, err)
+			}
+		}
+		for i, err := range errs {
+			if failure, ok := errors.AsType[*jsonrpc.Error](err); !ok || failure.Code != jsonrpc.CodeInvalidParams {
+				t.Errorf("request %d: got %v", i, err)
+			}
+		}
+	}
+	dir := tree(t, nil)
+	eachEra(t, func(t *testing.T, era string) {
+		check(t, connect(t, era, command(t, "mcp-fs", dir)))
+		check(t, connect(t, era, command(t, "mcp-shell", dir, "--confine", "none")))
+		check(t, connect(t, era, command(t, "mcp-time")))
+	})
+	s := serveHTTP(t, command(t, "mcp-fs", dir, tokenFlag(t, "alice")))
+	eachWay(t, func(t *testing.T, w way) { check(t, w.connect(t, s.url, "alice")) })
+}

@@ -10,11 +10,12 @@ server:
   - tools-call-error
   - tools-call-with-progress
 
-  # These get its prompts, such as test_simple_prompt.
+  # These get or complete its prompts, such as test_simple_prompt.
   - prompts-get-simple
   - prompts-get-with-args
   - prompts-get-embedded-resource
   - prompts-get-with-image
+  - completion-complete
 
   # These use its test:// resources. Ours are files, and any other URI is refused.
   - resources-read-text

@@ -11,8 +11,8 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
-	"golang.org/x/sync/singleflight"
 
+	"github.com/mcptrio/mcptrio/internal/service"
 	"github.com/mcptrio/mcptrio/internal/tool"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
@@ -24,10 +24,13 @@ const (
 
 var errNoFolders = errors.New("No folders are allowed: the server was started without any, and the client has given no roots. The user can add folders to the server's arguments")
 
+// ErrRootsUnknown is the error for a request in which a modern client cannot be asked for its roots, before one in which it can.
+var ErrRootsUnknown = errors.New("the client's roots are not known yet; call any tool first, or add folders to the server's arguments")
+
 // clientRoots remembers the roots of the one client on stdio.
 type clientRoots struct {
-	changes atomic.Int64 // how often the client has said that they changed
-	asking  singleflight.Group
+	changes atomic.Int64  // how often the client has said that they changed
+	asking  chan struct{} // holds a value while a legacy client is being asked
 
 	mu       sync.Mutex
 	box      *sandbox.Sandbox
@@ -41,48 +44,56 @@ func (g *Grants) clientSandbox(ctx context.Context, call *tool.Call) (*sandbox.S
 	if tool.ClientCapabilities(ctx).Roots == nil {
 		return nil, errNoFolders
 	}
-	changes := g.client.changes.Load()
-	g.client.mu.Lock()
-	known, current := g.client.box, g.client.answered == changes
-	g.client.mu.Unlock()
-
+	known, current := g.client.known()
 	if !server.IsModernRequest(ctx) {
-		if known != nil && current {
+		if current {
 			return known, nil
 		}
-		return g.requestRoots(ctx, changes)
+		return g.requestRoots(ctx)
 	}
-	// A modern client never says that its roots changed, so each call asks.
-	// One that is back with the answer to a later question has been asked already.
+	answers, canAsk := service.Answers(ctx)
 	if call != nil {
-		if answer := server.RootsResponse(call.Answers.InputResponses, rootsQuestion); answer != nil {
-			return g.adopt(answer.Roots, changes)
-		}
-		if known == nil || len(call.Answers.InputResponses) == 0 {
-			return nil, tool.InputNeeded{InputRequestBuilder: server.NewInputRequestBuilder("").Roots(rootsQuestion)}
-		}
+		answers, canAsk = call.Answers.InputResponses, true
+	}
+	if answer := server.RootsResponse(answers, rootsQuestion); answer != nil {
+		return g.adopt(answer.Roots, g.client.changes.Load())
+	}
+	// A modern client never says that its roots changed, so each request that can asks.
+	// One that is back with the answer to a later question has been asked already.
+	if canAsk && (known == nil || len(answers) == 0) {
+		return nil, tool.InputNeeded{InputRequestBuilder: server.NewInputRequestBuilder("").Roots(rootsQuestion)}
 	}
 	if known == nil {
-		return nil, errors.New("the client's roots are not known yet; call any tool first, or add folders to the server's arguments")
+		return nil, ErrRootsUnknown
 	}
 	return known, nil
 }
 
-// requestRoots asks a legacy client, once for all the calls that are waiting.
-func (g *Grants) requestRoots(ctx context.Context, changes int64) (*sandbox.Sandbox, error) {
-	box, err, _ := g.client.asking.Do(fmt.Sprint(changes), func() (any, error) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), rootsWait)
-		defer cancel()
-		answer, err := server.ServerFromContext(ctx).RequestRoots(ctx, mcp.ListRootsRequest{})
-		if err != nil {
-			return nil, fmt.Errorf("%w (asking for them failed: %w)", errNoFolders, err)
-		}
-		return g.adopt(answer.Roots, changes)
-	})
-	if err != nil {
-		return nil, err
+func (c *clientRoots) known() (box *sandbox.Sandbox, current bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.box, c.box != nil && c.answered == c.changes.Load()
+}
+
+// requestRoots asks a legacy client. Calls ask one at a time, so that one answer serves all that are waiting.
+func (g *Grants) requestRoots(ctx context.Context) (*sandbox.Sandbox, error) {
+	ctx, cancel := context.WithTimeout(ctx, rootsWait)
+	defer cancel()
+	select {
+	case g.client.asking <- struct{}{}:
+		defer func() { <-g.client.asking }()
+	case <-ctx.Done():
+		return nil, errNoFolders
 	}
-	return box.(*sandbox.Sandbox), nil
+	if known, current := g.client.known(); current {
+		return known, nil
+	}
+	changes := g.client.changes.Load()
+	answer, err := server.ServerFromContext(ctx).RequestRoots(ctx, mcp.ListRootsRequest{})
+	if err != nil {
+		return nil, fmt.Errorf("%w (asking for them failed: %w)", errNoFolders, err)
+	}
+	return g.adopt(answer.Roots, changes)
 }
 
 func (g *Grants) adopt(given []mcp.Root, changes int64) (*sandbox.Sandbox, error) {

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,6 +34,7 @@ func (f *Flags) Open(config service.Config) (*Grants, error) {
 		Deny: f.deny, Allow: f.allow, Protect: f.Protect, Types: f.types,
 		MaxFileSize: int64(f.maxFileSize), Private: config.Private, Advice: advise,
 	}}
+	g.client.asking = make(chan struct{}, 1)
 	if dir, err := state.Path(); err == nil { // without one, nothing is stored that needs hiding
 		g.policy.Private = append([]string{dir}, config.Private...)
 	}
@@ -73,13 +75,19 @@ func (g *Grants) build(roots []sandbox.Root) (box *sandbox.Sandbox, skipped []er
 }
 
 // Sandbox returns the sandbox for a request. The same roots give the same pointer.
-// call is nil outside a tool call, where a modern client cannot be asked for its roots.
-// A tool returns the error as it is, since it may be a [tool.InputNeeded].
+// call is nil outside a tool call.
+// A tool, prompt or resource returns the error as it is, since it may be a [tool.InputNeeded].
 func (g *Grants) Sandbox(ctx context.Context, call *tool.Call) (*sandbox.Sandbox, error) {
 	if g.fixed != nil {
 		return g.fixed, nil
 	}
 	return g.clientSandbox(ctx, call)
+}
+
+// Latest returns the sandbox that was last granted, or nil, without asking the client.
+func (g *Grants) Latest() *sandbox.Sandbox {
+	known, _ := g.client.known()
+	return cmp.Or(g.fixed, known)
 }
 
 // Fixed returns the sandbox of the folders on the command line, or nil if there were none.

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mcptrio/mcptrio/internal/audit"
+	"github.com/mcptrio/mcptrio/internal/schedule"
 	"github.com/mcptrio/mcptrio/internal/service"
 	"github.com/mcptrio/mcptrio/internal/state"
 	"github.com/mcptrio/mcptrio/internal/transport/auth"
@@ -95,7 +96,7 @@ func (a *app) serve(command *cobra.Command, folders []string) error {
 	return a.observe(a.config(folders), nil, func(runtime *service.Runtime) error {
 		ctx := untilIdle(command.Context(), runtime, a.serving.idleTimeout)
 		a.announce(runtime, "stdio")
-		return stdio.Serve(ctx, runtime, os.Stdin, os.Stdout)
+		return stdio.Serve(ctx, runtime, schedule.NewQueue(), os.Stdin, os.Stdout)
 	})
 }
 

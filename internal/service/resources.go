@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"encoding/base64"
 	"fmt"
 	"net/url"
 	"strings"
@@ -18,7 +17,7 @@ import (
 type resources struct{ subscriptions *subscribe.Registry }
 
 func (r *Runtime) resourceOptions() []server.ServerOption {
-	var options []server.ServerOption
+	options := []server.ServerOption{server.WithPromptHandlerMiddleware(askInPrompt), server.WithResourceHandlerMiddleware(askInResource)}
 	if s := r.Service; s.Watch != nil || s.WatchList != nil || s.ListResources != nil {
 		options = append(options, server.WithResourceCapabilities(s.Watch != nil, s.WatchList != nil))
 	}
@@ -35,6 +34,7 @@ func (r *Runtime) addResources() {
 	}
 	if len(r.Service.Templates) > 0 {
 		r.MCP.AddResourceTemplates(r.Service.Templates...)
+		r.Hooks.AddAfterReadResource(unwrapResourceQuestion)
 		r.Hooks.AddBeforeReadResource(func(_ context.Context, _ any, request *mcp.ReadResourceRequest) {
 			request.Params.URI = wellFormed(tool.Cut(request.Params.URI, longURI))
 		})
@@ -53,12 +53,11 @@ func (r *Runtime) Prepare(ctx context.Context, method mcp.MCPMethod) context.Con
 // Subscriptions returns how many resources clients are subscribed to.
 func (r *Runtime) Subscriptions() int { return r.resources.subscriptions.Open() }
 
-// listResources fills in the result, since mcp-go lists only fixed resources. It also insists on base64 cursors.
+// listResources fills in the result, since mcp-go lists only fixed resources.
 func (r *Runtime) listResources(ctx context.Context, _ any, request *mcp.ListResourcesRequest, result *mcp.ListResourcesResult) {
-	cursor, _ := base64.StdEncoding.DecodeString(string(request.Params.Cursor)) // mcp-go has checked it
-	page, next := r.Service.ListResources(ctx, string(cursor))
+	page, next := r.Service.ListResources(ctx, decodeCursor(request.Params.Cursor))
 	result.Resources = append([]mcp.Resource{}, page...)
-	result.NextCursor = mcp.Cursor(base64.StdEncoding.EncodeToString([]byte(next)))
+	result.NextCursor = encodeCursor(next)
 }
 
 // longURI is more than any handler accepts. Matching megabytes against a template would take seconds.

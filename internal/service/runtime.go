@@ -7,6 +7,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/mcptrio/mcptrio/internal/schedule"
 	"github.com/mcptrio/mcptrio/internal/tool"
 )
 
@@ -34,6 +35,8 @@ func Start(definition Definition, config Config) (*Runtime, error) {
 		server.WithHooks(r.Hooks),
 		server.WithToolCapabilities(false),
 	}, r.resourceOptions())...)
+	// A request waits for its turn inside mcp-go, where a cancellation finds it.
+	r.Hooks.AddBeforeAny(func(ctx context.Context, _ any, _ mcp.MCPMethod, _ any) { schedule.Wait(ctx) })
 	if err := r.addTools(config); err != nil {
 		_ = r.Close()
 		return nil, err
@@ -43,6 +46,25 @@ func Start(definition Definition, config Config) (*Runtime, error) {
 		r.MCP.AddNotificationHandler(mcp.MethodNotificationRootsListChanged, func(context.Context, mcp.JSONRPCNotification) { service.RootsChanged() })
 	}
 	return r, nil
+}
+
+// Access says what a request works on. name and arguments are those of a tool call.
+func (r *Runtime) Access(method mcp.MCPMethod, name string, arguments []byte) schedule.Access {
+	if method == mcp.MethodResourcesSubscribe || method == mcp.MethodResourcesUnsubscribe { // swapped, they mean the opposite
+		return schedule.Access{Writes: true, Keys: func() []string { return []string{"subscriptions"} }}
+	}
+	if r.Service.Access == nil {
+		return schedule.Access{}
+	}
+	switch method {
+	case mcp.MethodResourcesRead, mcp.MethodResourcesList, mcp.MethodPromptsGet:
+		return r.Service.Access(nil, arguments)
+	case mcp.MethodToolsCall:
+		if t := r.Tool(name); t != nil {
+			return r.Service.Access(t, arguments)
+		}
+	}
+	return schedule.Access{}
 }
 
 // Close ends whatever the service still has running.

@@ -9,6 +9,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 	"github.com/spf13/pflag"
 
+	"github.com/mcptrio/mcptrio/internal/schedule"
 	"github.com/mcptrio/mcptrio/internal/tool"
 )
 
@@ -45,6 +46,10 @@ type Service struct {
 	Tools     []tool.Tool
 	Prompts   []server.ServerPrompt
 	Templates []server.ServerResourceTemplate
+
+	// Access says what a call works on, so that calls which conflict run in the order sent. It must not block.
+	// t is nil for a request that reads resources or prompts. If Access is nil, nothing is kept in order.
+	Access func(t *tool.Tool, arguments []byte) schedule.Access
 
 	// ListResources returns one page of resources, and the cursor of the next or "".
 	ListResources func(ctx context.Context, cursor string) (page []mcp.Resource, next string)

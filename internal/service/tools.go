@@ -65,9 +65,17 @@ func (r *Runtime) beforeCall(ctx context.Context, _ any, request *mcp.CallToolRe
 	if arguments, ok := ctx.Value(argumentsKey{}).([]byte); ok {
 		request.Params.RawArguments = arguments
 	}
+	if t := r.Tool(request.Params.Name); t != nil {
+		request.Params.Name = t.Name
+	}
+}
+
+// Tool returns the tool with that name or alias, offered or not, or nil.
+func (r *Runtime) Tool(name string) *tool.Tool {
 	for i := range r.Service.Tools {
-		if t := &r.Service.Tools[i]; t.Answers(request.Params.Name) {
-			request.Params.Name = t.Name
+		if t := &r.Service.Tools[i]; t.Answers(name) {
+			return t
 		}
 	}
+	return nil
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/mcptrio/mcptrio/internal/schedule"
 )
 
 // Handler adapts the tool to mcp-go. Every failure, even a panic, becomes an
@@ -18,6 +20,7 @@ func (t Tool) Handler(maxOutput int) server.ToolHandlerFunc {
 		call := &Call{Tool: t.Name, Caller: CallerFrom(ctx), MaxOutput: maxOutput, Answers: request.Params.MultiRoundTripParams}
 		call.progress.start(ctx, request.Params.Meta)
 		defer call.progress.stop()
+		defer schedule.Yield(ctx) // nothing need wait while the answer is sent, or the user is asked
 
 		result, err := t.runContained(ctx, call, request.Params.RawArguments)
 		if question, ok := errors.AsType[InputNeeded](err); ok {

@@ -15,6 +15,7 @@ import (
 	"github.com/mcptrio/mcptrio/internal/fs/document"
 	"github.com/mcptrio/mcptrio/internal/fs/text"
 	"github.com/mcptrio/mcptrio/internal/rawjson"
+	"github.com/mcptrio/mcptrio/internal/schedule"
 	"github.com/mcptrio/mcptrio/internal/service"
 	"github.com/mcptrio/mcptrio/internal/tool"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
@@ -44,6 +45,9 @@ func (s *server) readResource(ctx context.Context, uri string) (mcp.ResourceCont
 	}
 	defer entry.Close()
 	if entry.Exists && entry.Info.Mode.IsDir() {
+		if err := schedule.Reserve(ctx, maxBlob); err != nil {
+			return nil, err
+		}
 		listing, err := listDirectory(ctx, request{Call: &tool.Call{MaxOutput: maxBlob}, box: box}, listDirectoryArgs{Path: entry.Path})
 		lines := append([]string{listing.Text}, listing.Notes...)
 		return mcp.TextResourceContents{URI: uri, MIMEType: "text/plain", Text: strings.TrimLeft(strings.Join(lines, "\n\n"), "\n")}, err
@@ -55,6 +59,9 @@ func (s *server) readResource(ctx context.Context, uri string) (mcp.ResourceCont
 	defer file.Close()
 	if file.Info.Size > maxBlob {
 		return nil, fmt.Errorf("%s has %d bytes, and a resource at most %d MiB; read it in pages with read_text_file", entry.Path, file.Info.Size, maxBlob>>20)
+	}
+	if err := schedule.Reserve(ctx, file.Info.Size); err != nil {
+		return nil, err
 	}
 	stored, err := file.ReadAll()
 	if err != nil {

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/url"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcptrio/mcptrio/internal/access"
 	"github.com/mcptrio/mcptrio/internal/fs/follow"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 	"github.com/mcptrio/mcptrio/pkg/watch"
@@ -36,7 +38,8 @@ func (s *server) watchResource(ctx context.Context, uri string, changed func(uri
 			changed(uriBelow(uri, rel))
 		}
 	}
-	if err := sub.start(ctx); err != nil {
+	err = sub.start(ctx)
+	if err != nil && !errors.Is(err, access.ErrRootsUnknown) { // it then starts when they are known
 		return nil, err
 	}
 	return sub.keep(ctx), nil

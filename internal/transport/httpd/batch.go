@@ -19,7 +19,7 @@ func (s *Server) deliverBatch(ctx context.Context, x *exchange, sessionID string
 		x.WriteHeader(http.StatusAccepted)
 	}
 	for i := range messages {
-		s.deliver(ctx, &part{header: http.Header{}, stream: x.response}, x.request.Header, sessionID, &messages[i])
+		s.deliver(ctx, x, &part{header: http.Header{}, stream: x.response}, sessionID, &messages[i])
 	}
 }
 

@@ -56,21 +56,45 @@ func (s *Server) revoked(used *session) bool {
 	return s.auth != nil && !auth.IsOAuth(used.opener) && !s.auth.Tokens.Has(bearerToken(used.header))
 }
 
-// unauthorized adds the challenge of RFC 6750, which under OAuth says where the client can learn how to get a token.
 func (s *Server) unauthorized(w http.ResponseWriter, r *http.Request, cause error) *refusal {
+	code := "invalid_token"
+	if errors.Is(cause, auth.ErrNoToken) {
+		code = ""
+	}
+	s.challenge(w, r, code)
+	return &refusal{status: http.StatusUnauthorized, reason: cause.Error()}
+}
+
+// checkScope tells an OAuth client which scope a call needs, so that it can ask its user for that.
+func (s *Server) checkScope(x *exchange, posted *body) *refusal {
+	if !x.caller.ReadOnly || !auth.IsOAuth(x.caller) {
+		return nil
+	}
+	for _, message := range posted.messages {
+		t := s.runtime.Tool(message.Name)
+		if message.Method == mcp.MethodToolsCall && t != nil && t.Withheld == "" && !t.Hints.ReadOnly {
+			s.challenge(x.w, x.request, "insufficient_scope")
+			return &refusal{status: http.StatusForbidden, reason: t.Name + " needs a token with the scope " + auth.ScopeWrite}
+		}
+	}
+	return nil
+}
+
+// challenge sets the header of RFC 6750, which under OAuth says how to get a token, and with which scopes.
+func (s *Server) challenge(w http.ResponseWriter, r *http.Request, code string) {
 	challenge := `Bearer realm="mcp"`
-	if !errors.Is(cause, auth.ErrNoToken) {
-		challenge += `, error="invalid_token"`
+	if code != "" {
+		challenge += fmt.Sprintf(`, error="%s"`, code)
 	}
 	if s.auth.Issuer != nil {
 		endpoint := mcpPath
 		if strings.HasSuffix(r.URL.Path, ssePath) || strings.HasSuffix(r.URL.Path, messagePath) {
 			endpoint = ssePath
 		}
-		challenge += fmt.Sprintf(`, resource_metadata="%s"`, s.site.origin+server.ProtectedResourceMetadataPath(s.site.endpoint(endpoint)))
+		metadata := s.site.origin + server.ProtectedResourceMetadataPath(s.site.endpoint(endpoint))
+		challenge += fmt.Sprintf(`, resource_metadata="%s", scope="%s %s"`, metadata, auth.ScopeRead, auth.ScopeWrite)
 	}
 	w.Header().Set("WWW-Authenticate", challenge)
-	return &refusal{status: http.StatusUnauthorized, reason: cause.Error()}
 }
 
 // routeMetadata serves the documents of RFC 9728: one for each URL that a client may have been given.
@@ -85,6 +109,7 @@ func (s *Server) routeMetadata(mux *http.ServeMux) {
 	for path, resource := range resources {
 		mux.Handle(path, server.NewProtectedResourceMetadataHandler(server.ProtectedResourceMetadataConfig{
 			Resource: resource, AuthorizationServers: []string{s.auth.Issuer.URL}, BearerMethodsSupported: []string{"header"},
+			ScopesSupported: []string{auth.ScopeRead, auth.ScopeWrite},
 		}))
 	}
 }

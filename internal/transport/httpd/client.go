@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
+	"github.com/mcptrio/mcptrio/internal/schedule"
 	"github.com/mcptrio/mcptrio/internal/tool"
 	"github.com/mcptrio/mcptrio/internal/transport/stdio"
 )
@@ -23,6 +24,7 @@ const allowance = 4 * stdio.MaxMessage
 // only through their client, so another's is the same as one that does not exist.
 type client struct {
 	limiter *rate.Limiter
+	queue   *schedule.Queue
 	bodies  *semaphore.Weighted // the bytes of the messages that are being handled
 	unsent  *semaphore.Weighted // the bytes of the answers that it has yet to read
 	calls   atomic.Int64
@@ -38,7 +40,7 @@ func (s *Server) enter(name string) (*client, *refusal) {
 	c := s.clients[name]
 	if c == nil {
 		c = &client{
-			limiter: rate.NewLimiter(rate.Inf, 0), sessions: map[string]*session{},
+			limiter: rate.NewLimiter(rate.Inf, 0), queue: schedule.NewQueue(), sessions: map[string]*session{},
 			bodies: semaphore.NewWeighted(allowance), unsent: semaphore.NewWeighted(allowance),
 		}
 		if s.limits.rate > 0 {

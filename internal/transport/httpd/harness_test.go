@@ -5,12 +5,15 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -26,7 +29,7 @@ import (
 const (
 	legacy   = "2025-11-25"
 	modern   = "2026-07-28"
-	patience = 30 * time.Second // bounds every wait; it measures nothing
+	patience = 5 * time.Minute // bounds every wait; it measures nothing
 
 	alice  = "alice-0123456789abcdefghij"
 	bob    = "bob-0123456789abcdefghijkl"
@@ -40,7 +43,8 @@ type fixture struct {
 	t         *testing.T
 	http      *http.Client
 	tokenFile string
-	stop      func() error // drains, and returns what Serve did
+	patience  time.Duration // of each request
+	stop      func() error  // drains, and returns what Serve did
 
 	held      chan string // a call of "hold" has started
 	release   chan struct{}
@@ -50,8 +54,39 @@ type fixture struct {
 
 func start(t *testing.T, options Options, adjust ...func(*limits)) *fixture {
 	t.Helper()
+	return startOn(t, options, (*fixture).accept, adjust...)
+}
+
+// withFakeTime runs a test in which time passes only when all else waits. Its network is in memory.
+func withFakeTime(t *testing.T, test func(t *testing.T, f *fixture), adjust ...func(*limits)) {
+	synctest.Test(t, func(t *testing.T) {
+		t.Cleanup(func() { synctest.Sleep(time.Second) }) // for the stdio loop's relay to end
+		network, ready := httptest.NewTestServer(t, nil), make(chan struct{})
+		f := startOn(t, Options{}, func(f *fixture, web *http.Server) error {
+			network.Config = web
+			f.http = network.Client()
+			transport := f.http.Transport.(*http.Transport)
+			dial := transport.DialContext
+			transport.DialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
+				conn, err := dial(ctx, network, address)
+				if err == nil { // without a limit, the server never waits for a client that does not read
+					conn.(interface{ SetReadBufferSize(int) }).SetReadBufferSize(1 << 20)
+				}
+				return conn, err
+			}
+			close(ready)
+			<-f.stopping.Done()
+			return nil
+		}, adjust...)
+		<-ready
+		test(t, f)
+	})
+}
+
+func startOn(t *testing.T, options Options, accept func(*fixture, *http.Server) error, adjust ...func(*limits)) *fixture {
+	t.Helper()
 	f := &fixture{
-		t: t, http: &http.Client{Transport: new(http.Transport)},
+		t: t, http: &http.Client{Transport: &http.Transport{DialContext: new(net.Dialer).DialContext}}, patience: patience,
 		held: make(chan string, 16), release: make(chan struct{}), cancelled: make(chan string, 16), watches: make(chan func(string), 16),
 	}
 	if options.Address = "0"; !options.NoAuth {
@@ -72,7 +107,9 @@ func start(t *testing.T, options Options, adjust ...func(*limits)) *fixture {
 
 	ctx, cancel := context.WithCancel(context.Background())
 	served := make(chan error, 1)
-	go func() { served <- f.Serve(ctx, runtime, observer.Metrics) }()
+	go func() {
+		served <- f.serve(ctx, runtime, observer.Metrics, func(web *http.Server) error { return accept(f, web) })
+	}()
 	f.stop = sync.OnceValue(func() error {
 		cancel()
 		return <-served
@@ -126,7 +163,9 @@ func (f *fixture) open(service.Config) (*service.Service, error) {
 // send makes a request whose headers are given as pairs. The response is closed with the test.
 func (f *fixture) send(verb, path, token, body string, headers ...string) *http.Response {
 	f.t.Helper()
-	request, err := http.NewRequestWithContext(bounded(f.t), verb, f.URL+path, strings.NewReader(body))
+	ctx, cancel := context.WithTimeout(context.Background(), f.patience)
+	f.t.Cleanup(cancel)
+	request, err := http.NewRequestWithContext(ctx, verb, f.URL+path, strings.NewReader(body))
 	must(f.t, err)
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Accept", "application/json, text/event-stream")

@@ -79,6 +79,18 @@ type Server struct {
 
 // Serve answers requests until ctx ends. It then stops listening and lets the calls in flight finish.
 func (s *Server) Serve(ctx context.Context, runtime *service.Runtime, metrics *audit.Metrics) error {
+	return s.serve(ctx, runtime, metrics, s.accept)
+}
+
+func (s *Server) accept(web *http.Server) error {
+	if s.tls != nil {
+		return web.ServeTLS(s.listener, "", "")
+	}
+	return web.Serve(s.listener)
+}
+
+// serve takes accept as an argument so that tests can use a network in memory.
+func (s *Server) serve(ctx context.Context, runtime *service.Runtime, metrics *audit.Metrics, accept func(*http.Server) error) error {
 	s.runtime, s.metrics, s.stopping = runtime, metrics, ctx
 	overdue, interrupt := context.WithCancel(context.Background())
 	defer interrupt()
@@ -95,13 +107,7 @@ func (s *Server) Serve(ctx context.Context, runtime *service.Runtime, metrics *a
 	s.streamable = s.newStreamable(web)
 
 	failed := make(chan error, 1)
-	go func() {
-		if s.tls != nil {
-			failed <- web.ServeTLS(s.listener, "", "")
-		} else {
-			failed <- web.Serve(s.listener)
-		}
-	}()
+	go func() { failed <- accept(web) }()
 	for sweep := time.Tick(s.limits.idleSession / 60); ctx.Err() == nil; {
 		select {
 		case err := <-failed:

@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/mcptrio/mcptrio/internal/transport/stdio"
@@ -56,24 +57,22 @@ func TestSessionLimitEndsTheIdlestOrRefuses(t *testing.T) {
 }
 
 func TestAbandonedSessionsExpire(t *testing.T) {
-	f := start(t, Options{})
-	abandoned, listening := f.initialize(bob), f.initialize(alice)
-	want(t, f.send("POST", "/mcp", bob, subscribe, sessionID, abandoned), http.StatusOK, `"result"`)
-	f.send("GET", "/mcp", alice, "", sessionID, listening)
-	f.mu.Lock()
-	for _, c := range f.clients {
-		for _, session := range c.sessions {
-			session.usedAt = time.Now().Add(-2 * f.limits.idleSession)
+	withFakeTime(t, func(t *testing.T, f *fixture) {
+		abandoned, listening := f.initialize(bob), f.initialize(alice)
+		want(t, f.send("POST", "/mcp", bob, subscribe, sessionID, abandoned), http.StatusOK, `"result"`)
+		f.patience = 2 * f.limits.idleSession
+		f.send("GET", "/mcp", alice, "", sessionID, listening)
+		synctest.Sleep(f.limits.idleSession - time.Minute)
+		if f.runtime.Subscriptions() != 1 {
+			t.Error("the session ended early")
 		}
-	}
-	f.mu.Unlock()
-	f.sweep()
-	if len(f.clients) != 1 {
-		t.Errorf("%d clients are remembered", len(f.clients))
-	}
-	eventually(t, "the subscription has ended", func() bool { return f.runtime.Subscriptions() == 0 })
-	want(t, f.send("POST", "/mcp", bob, ping, sessionID, abandoned), http.StatusNotFound)
-	want(t, f.send("POST", "/mcp", alice, ping, sessionID, listening), http.StatusOK)
+		synctest.Sleep(3 * time.Minute)
+		if len(f.clients) != 1 || f.runtime.Subscriptions() != 0 {
+			t.Errorf("%d clients and %d subscriptions are remembered", len(f.clients), f.runtime.Subscriptions())
+		}
+		want(t, f.send("POST", "/mcp", bob, ping, sessionID, abandoned), http.StatusNotFound)
+		want(t, f.send("POST", "/mcp", alice, ping, sessionID, listening), http.StatusOK)
+	})
 }
 
 func TestBodySize(t *testing.T) {
@@ -99,7 +98,8 @@ func TestBodySize(t *testing.T) {
 }
 
 func (f *fixture) dial(send string) net.Conn {
-	conn, err := net.Dial("tcp", f.listener.Addr().String())
+	dial := f.http.Transport.(*http.Transport).DialContext
+	conn, err := dial(f.t.Context(), "tcp", f.listener.Addr().String())
 	must(f.t, err)
 	f.t.Cleanup(func() { _ = conn.Close() })
 	must(f.t, conn.SetDeadline(time.Now().Add(patience)))
@@ -109,89 +109,99 @@ func (f *fixture) dial(send string) net.Conn {
 }
 
 func TestSlowHeadersAreCutOff(t *testing.T) {
-	f := start(t, Options{}, func(l *limits) { l.header = 20 * time.Millisecond })
-	_, err := io.ReadAll(f.dial("POST /mcp HTTP/1.1\r\nHost: local"))
-	must(t, err)
+	withFakeTime(t, func(t *testing.T, f *fixture) {
+		_, err := io.ReadAll(f.dial("POST /mcp HTTP/1.1\r\nHost: local"))
+		must(t, err)
+	})
 }
 
 func TestClientThatDoesNotReadIsDropped(t *testing.T) {
-	f := start(t, Options{}, func(l *limits) { l.write = 200 * time.Millisecond })
-	f.listen(alice)
-	changed, padding := receive(t, f.watches), strings.Repeat("x", 256<<10)
-	eventually(t, "the stream has been closed", func() bool {
-		changed("note://a/" + padding)
-		return f.runtime.Subscriptions() == 0
-	})
+	withFakeTime(t, func(t *testing.T, f *fixture) {
+		f.listen(alice)
+		changed, padding := receive(t, f.watches), strings.Repeat("x", 256<<10)
+		for range 20 {
+			changed("note://a/" + padding)
+			synctest.Wait()
+		}
+		if f.runtime.Subscriptions() != 1 {
+			t.Error("the stream was closed early")
+		}
+		synctest.Sleep(f.limits.write)
+		if f.runtime.Subscriptions() != 0 {
+			t.Error("the stream is still open")
+		}
+	}, func(l *limits) { l.heartbeat = time.Hour /* it would wait for a mutex, which stops fake time */ })
 }
 
 func TestStreamsHaveHeartbeatsAndEndWithTheirToken(t *testing.T) {
-	// A stream must also outlast the time that a body may take.
-	f := start(t, Options{}, func(l *limits) { l.heartbeat, l.body = 100*time.Millisecond, 500*time.Millisecond })
-	revoked, demoted := f.streams(alice), f.streams(bob)
-	for _, stream := range revoked {
-		for range 7 {
-			lineWith(t, stream, ": heartbeat")
+	withFakeTime(t, func(t *testing.T, f *fixture) {
+		revoked, demoted := f.streams(alice), f.streams(bob)
+		for _, stream := range revoked {
+			for range f.limits.body/f.limits.heartbeat + 1 { // a stream outlasts the time that a body may take
+				lineWith(t, stream, ": heartbeat")
+			}
 		}
-	}
-	must(t, os.WriteFile(f.tokenFile, []byte("bob "+bob+" read-only"), 0o600))
-	for _, stream := range append(revoked, demoted...) {
-		_, err := io.Copy(io.Discard, stream)
-		must(t, err)
-	}
+		must(t, os.WriteFile(f.tokenFile, []byte("bob "+bob+" read-only"), 0o600))
+		for _, stream := range append(revoked, demoted...) {
+			_, err := io.Copy(io.Discard, stream)
+			must(t, err)
+		}
+	})
 }
 
 func TestCallsAndSessionsEndWithTheirToken(t *testing.T) {
-	f := start(t, Options{}, func(l *limits) { l.heartbeat = 20 * time.Millisecond })
-	want(t, f.send("POST", "/mcp", alice, subscribe, sessionID, f.initialize(alice)), http.StatusOK, `"result"`)
-	calls := []<-chan *http.Response{f.hold(alice), f.holdLegacy(alice, hold)}
-	batch := f.holdLegacy(alice, "["+hold+","+hold+"]")
-	others, othersSession := f.hold(bob), f.initialize(bob)
+	withFakeTime(t, func(t *testing.T, f *fixture) {
+		want(t, f.send("POST", "/mcp", alice, subscribe, sessionID, f.initialize(alice)), http.StatusOK, `"result"`)
+		calls := []<-chan *http.Response{f.hold(alice), f.holdLegacy(alice, hold)}
+		batch := f.holdLegacy(alice, "["+hold+","+hold+"]")
+		others, othersSession := f.hold(bob), f.initialize(bob)
 
-	next := f.tokenFile + ".new" // renamed, so that bob's token is never missing
-	must(t, os.WriteFile(next, []byte("bob "+bob), 0o600))
-	must(t, os.Rename(next, f.tokenFile))
-	for _, call := range calls {
-		want(t, receive(t, call), http.StatusUnauthorized, "withdrawn")
-	}
-	if want(t, receive(t, batch), http.StatusOK); len(f.held) > 0 {
-		t.Error("the batch went on to its second call")
-	}
-	eventually(t, "the subscription has ended", func() bool {
-		f.sweep()
-		return f.runtime.Subscriptions() == 0
+		next := f.tokenFile + ".new" // renamed, so that bob's token is never missing
+		must(t, os.WriteFile(next, []byte("bob "+bob), 0o600))
+		must(t, os.Rename(next, f.tokenFile))
+		for _, call := range calls {
+			want(t, receive(t, call), http.StatusUnauthorized, "withdrawn")
+		}
+		if want(t, receive(t, batch), http.StatusOK); len(f.held) > 0 {
+			t.Error("the batch went on to its second call")
+		}
+		synctest.Sleep(time.Minute)
+		if f.runtime.Subscriptions() != 0 {
+			t.Error("the subscription has outlasted its token")
+		}
+		close(f.release)
+		want(t, receive(t, others), http.StatusOK, "released")
+		want(t, f.send("POST", "/mcp", bob, ping, sessionID, othersSession), http.StatusOK)
 	})
-	close(f.release)
-	want(t, receive(t, others), http.StatusOK, "released")
-	want(t, f.send("POST", "/mcp", bob, ping, sessionID, othersSession), http.StatusOK)
 }
 
 func TestRequestsWaitForAClientThatLeavesAnswersUnread(t *testing.T) {
-	f := start(t, Options{})
-	session := f.initialize(alice)
-	f.mu.Lock()
-	unsent := f.clients["alice"].unsent
-	f.mu.Unlock()
-	const size = 8<<20 - 100 // more than the sockets hold
-	echo := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"echo","arguments":{"text":"` + strings.Repeat("x", size) + `"}}}`
-	unread := f.send("POST", "/mcp", alice, echo, sessionID, session)
-	if unsent.TryAcquire(allowance) {
-		t.Fatal("the unread answer is not counted")
-	}
-	for part := int64(allowance); part > 0; part /= 2 { // as if there were many more
-		unsent.TryAcquire(part)
-	}
+	withFakeTime(t, func(t *testing.T, f *fixture) {
+		session := f.initialize(alice)
+		f.mu.Lock()
+		unsent := f.clients["alice"].unsent
+		f.mu.Unlock()
+		const size = 8<<20 - 100 // more than the sockets hold
+		echo := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"echo","arguments":{"text":"` + strings.Repeat("x", size) + `"}}}`
+		unread := f.send("POST", "/mcp", alice, echo, sessionID, session)
+		if unsent.TryAcquire(allowance) {
+			t.Fatal("the unread answer is not counted")
+		}
+		for part := int64(allowance); part > 0; part /= 2 { // as if there were many more
+			unsent.TryAcquire(part)
+		}
 
-	answer := make(chan *http.Response, 1)
-	go func() { answer <- f.call(alice, "hold") }()
-	want(t, f.call(bob, "echo"), http.StatusOK)
-	select {
-	case <-f.held:
-		t.Error("the call did not wait")
-	case <-time.After(100 * time.Millisecond):
-	}
-	close(f.release)
-	want(t, unread, http.StatusOK)
-	want(t, receive(t, answer), http.StatusOK, "released")
+		answer := make(chan *http.Response, 1)
+		go func() { answer <- f.call(alice, "hold") }()
+		want(t, f.call(bob, "echo"), http.StatusOK)
+		synctest.Wait()
+		if len(f.held) > 0 {
+			t.Error("the call did not wait")
+		}
+		close(f.release)
+		want(t, unread, http.StatusOK)
+		want(t, receive(t, answer), http.StatusOK, "released")
+	})
 }
 
 func TestStreamOfAWriterRefusesAReadOnlyToken(t *testing.T) {

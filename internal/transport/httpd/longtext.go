@@ -10,6 +10,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/mcptrio/mcptrio/internal/rawjson"
+	"github.com/mcptrio/mcptrio/internal/transport/wire"
 )
 
 // longText is the size from which a text costs more than the request round it.
@@ -40,7 +41,7 @@ type longTextWriter struct {
 
 // Write relies on mcp-go writing each message whole.
 func (w longTextWriter) Write(message []byte) (int, error) {
-	whole := message
+	whole := wire.WithoutNullID(message)
 	if text := w.ticket.longText.Load(); text != nil {
 		if before, after, found := bytes.Cut(message, []byte(`"`+placeholder()+`"`)); found {
 			whole = append(make([]byte, 0, len(message)+len(*text)*9/8), before...) // with room for escapes

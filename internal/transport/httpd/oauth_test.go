@@ -54,18 +54,38 @@ func TestOAuth(t *testing.T) {
 		}
 
 		challenge := f.call("", "echo").Header.Get("WWW-Authenticate")
-		if challenge != `Bearer realm="mcp", resource_metadata="https://tools.example/.well-known/oauth-protected-resource/mcp"` {
+		if challenge != `Bearer realm="mcp", resource_metadata="https://tools.example/.well-known/oauth-protected-resource/mcp", scope="mcp:read mcp:write"` {
 			t.Errorf("got the challenge %s", challenge)
 		}
 		for _, path := range []string{"", "/mcp", "/sse"} {
 			want(t, f.send("GET", "/.well-known/oauth-protected-resource"+path, "", ""), http.StatusOK,
-				`"resource":"https://tools.example`+path+`"`, `"authorization_servers":["`+issuer+`"]`)
+				`"resource":"https://tools.example`+path+`"`, `"authorization_servers":["`+issuer+`"]`, `"scopes_supported":["mcp:read","mcp:write"]`)
 		}
 
 		good := sign(key, nil)
 		want(t, f.call(good, "echo"), http.StatusOK, "oauth:alice:")
 		want(t, f.call(sign(key, claims{"aud": []string{"x", "https://tools.example"}, "sub": nil, "client_id": "ci"}), "echo"), http.StatusOK, "oauth:ci:")
 		want(t, f.send("POST", "/mcp", good, ping, sessionID, f.initialize(alice)), http.StatusNotFound) // the token file's alice is another
+		want(t, f.call(sign(key, claims{"aud": "HTTPS://Tools.EXAMPLE/mcp"}), "echo"), http.StatusOK, "oauth:alice:")
+		want(t, f.call(sign(key, claims{"aud": "https://tools.example/MCP"}), "echo"), http.StatusUnauthorized, "audience")
+
+		close(f.release)
+		for _, scopes := range []claims{nil, {"scope": "openid email"}, {"scope": "mcp:write"}, {"scope": "mcp:read mcp:write"}} {
+			want(t, f.call(sign(key, scopes), "hold"), http.StatusOK, "released")
+		}
+		for _, scopes := range []claims{{"scope": "openid mcp:read"}, {"scp": "mcp:read"}, {"scp": []string{"openid", "mcp:read"}}} {
+			token := sign(key, scopes)
+			want(t, f.call(token, "echo"), http.StatusOK, "oauth:alice:")
+			_, messages := f.openSSE(token)
+			batch := f.send("POST", "/mcp", token, "["+ping+","+hold+"]", sessionID, f.initialize(token))
+			for _, refused := range []*http.Response{f.call(token, "hold"), batch, f.send("POST", messages, token, hold)} {
+				want(t, refused, http.StatusForbidden, "mcp:write")
+				challenge := refused.Header.Get("WWW-Authenticate")
+				if !strings.Contains(challenge, `error="insufficient_scope", resource_metadata=`) || !strings.Contains(challenge, `scope="mcp:read mcp:write"`) {
+					t.Errorf("got the challenge %s", challenge)
+				}
+			}
+		}
 		for reason, token := range map[string]string{
 			"audience":           sign(key, claims{"aud": "https://other.example"}),
 			"different provider": sign(key, claims{"iss": "https://other.example"}),

@@ -10,7 +10,10 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-const eventStream = "text/event-stream"
+const (
+	eventStream = "text/event-stream"
+	eventStart  = "event: message\ndata: "
+)
 
 var errRevoked = errors.New("the token was withdrawn while the request ran; ask the server's operator for a new one")
 

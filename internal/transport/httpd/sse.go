@@ -28,7 +28,7 @@ func (s *Server) serveSSE(ctx context.Context, x *exchange) *refusal {
 
 	x.startEvents()
 	if x.sendEvent("endpoint", []byte(s.site.prefix+messagePath+"?sessionId="+opened.id+"\n")) == nil {
-		_ = stdio.Serve(ctx, s.runtime, messages, &events{response: x.response}) // it fails only when the client has gone
+		_ = stdio.Serve(ctx, s.runtime, x.client.queue, messages, &events{response: x.response}) // it fails only when the client has gone
 	}
 	select { // the official Go client drops an answer that the end of the stream follows at once
 	case <-ctx.Done():
@@ -61,6 +61,9 @@ func (s *Server) serveMessage(ctx context.Context, x *exchange) *refusal {
 		return refused
 	}
 	defer posted.release()
+	if refused := s.checkScope(x, posted); refused != nil {
+		return refused
+	}
 	for i, b := range posted.raw {
 		if b == '\n' { // in valid JSON, it is only ever space
 			posted.raw[i] = ' '

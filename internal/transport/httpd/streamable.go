@@ -69,6 +69,9 @@ func (s *Server) serveMCP(ctx context.Context, x *exchange) *refusal {
 			return refused
 		}
 		defer posted.release()
+		if refused := s.checkScope(x, posted); refused != nil {
+			return refused
+		}
 		return s.post(ctx, x, posted, modern, id)
 	}
 	if modern || id == "" || x.request.Method != http.MethodGet && x.request.Method != http.MethodDelete {
@@ -102,11 +105,11 @@ func (s *Server) post(ctx context.Context, x *exchange, posted *body, modern boo
 			return refused
 		}
 		defer func() { s.releaseSession(x, opened, x.Header().Get(server.HeaderKeySessionID) == "") }()
-		s.deliver(ctx, x, x.request.Header, opened.id, first)
+		s.deliver(ctx, x, x, opened.id, first)
 
 	case modern, id == "" && first.ID != nil && bytes.Contains(first.Raw, []byte(mcp.MetaKeyProtocolVersion)):
 		// In the second case the header is missing or wrong, which mcp-go reports as the revision requires.
-		s.deliver(ctx, x, x.request.Header, "", first)
+		s.deliver(ctx, x, x, "", first)
 
 	default:
 		used, refused := s.useSession(x, id, false)
@@ -117,15 +120,28 @@ func (s *Server) post(ctx context.Context, x *exchange, posted *body, modern boo
 		if posted.isBatch() {
 			s.deliverBatch(ctx, x, id, posted.messages)
 		} else {
-			s.deliver(ctx, x, x.request.Header, id, first)
+			s.deliver(ctx, x, x, id, first)
 		}
 	}
 	return nil
 }
 
-func (s *Server) deliver(ctx context.Context, w server.HTTPResponseWriter, header http.Header, sessionID string, message *wire.Message) {
+// deliver has a message answered on w. sessionID is empty in the modern era.
+func (s *Server) deliver(ctx context.Context, x *exchange, w server.HTTPResponseWriter, sessionID string, message *wire.Message) {
+	if err := s.runtime.CheckParams(message.Method, message.Raw); err != nil && message.ID != nil {
+		w.Header().Set("Content-Type", "application/json")
+		if sessionID == "" {
+			w.WriteHeader(http.StatusBadRequest)
+		}
+		_ = wire.WriteLine(w, mcp.NewJSONRPCError(message.RequestID(), mcp.INVALID_PARAMS, err.Error(), nil)) // it fails only when the client has gone
+		return
+	}
+	ctx, turn := message.Enqueue(ctx, s.runtime, x.client.queue)
+	defer turn.End()
+	questions := &questionWriter{HTTPResponseWriter: w, server: s, sessionID: sessionID, ctx: ctx}
+	defer questions.close()
 	ctx, slim := message.Slim(ctx)
-	s.forward(ctx, w, http.MethodPost, header, &ticket{method: message.Method, sessionID: sessionID}, slim)
+	s.forward(ctx, questions, http.MethodPost, x.request.Header, &ticket{method: message.Method, sessionID: sessionID}, slim)
 }
 
 func (s *Server) forward(ctx context.Context, w server.HTTPResponseWriter, verb string, header http.Header, t *ticket, body []byte) {

@@ -11,6 +11,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/mcptrio/mcptrio/internal/rawjson"
+	"github.com/mcptrio/mcptrio/internal/schedule"
 	"github.com/mcptrio/mcptrio/internal/transport/wire"
 )
 
@@ -54,6 +55,7 @@ func (c *connection) receiveBatch(ctx context.Context, line []byte) {
 	left := len(messages)
 	for _, message := range messages {
 		serve := c.dispatch(ctx, message, func(answer mcp.JSONRPCMessage, _ bool) {
+			c.out.wait() // or answers would pile up for a client that does not read
 			mu.Lock()
 			defer mu.Unlock()
 			if answer != nil {
@@ -108,12 +110,17 @@ func (c *connection) admit(ctx context.Context, r *request, reply replyFunc) (se
 		reply(mcp.NewJSONRPCError(mcp.RequestId{}, mcp.INVALID_REQUEST, "Request ID "+string(r.ID)+" is already in use", nil), false)
 		return nil
 	}
-	wait, done := c.turnOf(r.Method)
+	ctx, turn := r.Enqueue(ctx, c.runtime, c.queue)
 	return func() {
 		defer c.queued.Release(weight)
-		defer done()
+		defer turn.End()
 		defer r.cancel() // after the answer, since a subscription holds its events back until then
-		wait()
+
+		schedule.Wait(ctx)                                                           // first, or later requests could take every place and wait for this one
+		if r.Method != mcp.MethodPing && r.Method != mcp.MethodSubscriptionsListen { // one must not wait; the other does nothing else
+			c.running <- struct{}{}
+			defer func() { <-c.running }()
+		}
 		answer := c.handle(ctx, &r.Message)
 		c.mu.Lock()
 		delete(c.inFlight, key)
@@ -121,25 +128,12 @@ func (c *connection) admit(ctx context.Context, r *request, reply replyFunc) (se
 		if r.withdrawn.Load() {
 			answer = nil
 		}
+		if turn.Large() { // it cannot wait for the rest of a batch, which may be waiting for its memory
+			c.out.send(answer, r.WantsProgress)
+			answer = nil
+		}
 		reply(answer, r.Method != mcp.MethodToolsCall || r.WantsProgress)
 	}
-}
-
-// turnOf returns how a request waits for its turn, and how it gives the turn up.
-func (c *connection) turnOf(method mcp.MCPMethod) (wait, done func()) {
-	switch method {
-	case mcp.MethodPing, mcp.MethodSubscriptionsListen: // one must not wait; the other does nothing else
-		return func() {}, func() {}
-	case mcp.MethodResourcesSubscribe, mcp.MethodResourcesUnsubscribe: // swapped, they mean the opposite
-		previous, own := c.lastOrdered, make(chan struct{})
-		c.lastOrdered = own
-		return func() {
-			if previous != nil {
-				<-previous
-			}
-		}, func() { close(own) }
-	}
-	return func() { c.running <- struct{}{} }, func() { <-c.running }
 }
 
 func (c *connection) handle(ctx context.Context, message *wire.Message) (answer mcp.JSONRPCMessage) {
@@ -151,6 +145,9 @@ func (c *connection) handle(ctx context.Context, message *wire.Message) (answer 
 			}
 		}
 	}()
+	if refusal := message.Refusal(c.runtime); refusal != nil {
+		return refusal
+	}
 	ctx, slim := message.Slim(c.runtime.Prepare(ctx, message.Method))
 	return c.runtime.MCP.HandleMessage(ctx, slim)
 }

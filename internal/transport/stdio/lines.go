@@ -54,7 +54,7 @@ func (e *tooLongError) response() mcp.JSONRPCError {
 	const id = `"id"\s*:\s*(-?\d+|"[^"\\]*")`
 	var requestID mcp.RequestId
 	if found := regexp.MustCompile(`^[^{]*\{[^{]*?` + id + `|` + id + `[^{}]*\}\s*$`).FindSubmatch(e.ends); found != nil {
-		_ = requestID.UnmarshalJSON(slices.Concat(found[1], found[2])) // if it fails, the id stays null
+		_ = requestID.UnmarshalJSON(slices.Concat(found[1], found[2])) // if it fails, the answer has no id
 	}
 	return mcp.NewJSONRPCError(requestID, mcp.INVALID_REQUEST, e.Error(), nil)
 }

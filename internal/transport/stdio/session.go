@@ -78,6 +78,8 @@ func (s *session) RequestElicitation(ctx context.Context, request mcp.Elicitatio
 }
 
 func ask[Result any](ctx context.Context, s *session, method mcp.MCPMethod, params any) (*Result, error) {
+	ctx, cancel := context.WithTimeout(ctx, wire.QuestionTimeout)
+	defer cancel()
 	answer := make(chan wire.Message, 1)
 	s.mu.Lock()
 	s.asked++
@@ -96,6 +98,7 @@ func ask[Result any](ctx context.Context, s *session, method mcp.MCPMethod, para
 	select {
 	case response = <-answer:
 	case <-ctx.Done():
+		s.out.send(wire.Cancellation([]byte(key)), false)
 		return nil, fmt.Errorf("the client did not answer %s: %w", method, ctx.Err())
 	case <-s.ended:
 		if len(answer) == 0 {

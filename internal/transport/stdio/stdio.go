@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/mcptrio/mcptrio/internal/schedule"
 	"github.com/mcptrio/mcptrio/internal/service"
 )
 
@@ -36,11 +37,10 @@ type connection struct {
 	runtime *service.Runtime
 	session *session
 	out     *writer
+	queue   *schedule.Queue
 
 	running chan struct{}
 	queued  *semaphore.Weighted
-	// lastOrdered is closed once the latest request whose order matters has been answered.
-	lastOrdered chan struct{}
 
 	mu       sync.Mutex
 	inFlight map[string]*request
@@ -48,11 +48,13 @@ type connection struct {
 
 // Serve answers messages from in until it ends and all are answered,
 // or until ctx ends or out fails, which cancel the calls in flight.
-func Serve(ctx context.Context, runtime *service.Runtime, in io.Reader, out io.Writer) error {
+// queue is the client's, who may have other connections.
+func Serve(ctx context.Context, runtime *service.Runtime, queue *schedule.Queue, in io.Reader, out io.Writer) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	c := &connection{
 		runtime:  runtime,
+		queue:    queue,
 		out:      newWriter(out, stop),
 		running:  make(chan struct{}, maxRunning),
 		queued:   semaphore.NewWeighted(maxQueued),

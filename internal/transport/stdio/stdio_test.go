@@ -14,6 +14,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"github.com/mcptrio/mcptrio/internal/schedule"
 	"github.com/mcptrio/mcptrio/internal/service"
 	"github.com/mcptrio/mcptrio/internal/tool"
 )
@@ -43,7 +44,7 @@ func start(t *testing.T) *peer {
 	p.in, p.outPipe, p.out = in, out, bufio.NewReader(out)
 	go func() {
 		defer serverOut.Close()
-		p.served <- Serve(t.Context(), runtime, serverIn, serverOut)
+		p.served <- Serve(t.Context(), runtime, schedule.NewQueue(), serverIn, serverOut)
 	}()
 	hang := time.AfterFunc(time.Minute, func() { panic(t.Name() + " hangs") })
 	t.Cleanup(func() { _, _, _ = hang.Stop(), in.Close(), out.Close() })
@@ -151,7 +152,7 @@ func TestSlowCallsHoldUpNothingAndCanBeCancelled(t *testing.T) {
 	p.send(callLine(-1, "echo", "", ""))
 	p.want(`"id":-1`)
 	p.send(callLine(0, "echo", "", ""))
-	p.want(`"id":null`, "already in use")
+	p.want(`"2.0","error"`, "already in use")
 	for id := 1; id < calls; id++ {
 		p.send(callLine(id, "block", "", ""))
 	}
@@ -190,12 +191,14 @@ func TestBadInputGetsAnErrorAndTheServerLivesOn(t *testing.T) {
 	p := start(t)
 	huge := strings.Repeat("x", MaxMessage)
 	for _, c := range [][]string{
-		{`{"jsonrpc":`, `"id":null`, "-32700"},
+		{`{"jsonrpc":`, `"2.0","error"`, "-32700"},
 		{`hello`, "-32700"},
 		{`{} {}`, "-32700"},
 		{`[]`, "-32600"},
 		{`{"jsonrpc":"2.0","id":1,"method":"nothing"}`, "-32601"},
-		{`{"jsonrpc":"2.0","id":{},"method":"ping"}`, "-32600"},
+		{`{"jsonrpc":"2.0","id":{},"method":"ping"}`, `"2.0","error"`, "-32600"},
+		{`[{"jsonrpc":"2.0","id":null,"method":"ping"}]`, `[{"jsonrpc":"2.0","error"`},
+		{callLine(1, "echo", "", strings.Replace(modernMeta, "2026-07-28", "1900-01-01", 1)), `"id":1`, "-32022", `"supported":["2026-07-28"`, `"requested":"1900-01-01"`},
 		{callLine(1, "nothing", "", ""), "-32602"},
 		{callLine(1, "echo", `"txet":""`, modernMeta), `"isError":true`, "Did you mean 'text'", `"resultType":"complete"`},
 		{`{"jsonrpc":"2.0","id":1,"method":"prompts/get","params":{"name":"broken"}}`, `"id":1`, "-32603", "a bug in the server"},

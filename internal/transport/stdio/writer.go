@@ -80,6 +80,12 @@ func (w *writer) write(message mcp.JSONRPCMessage) {
 	}
 }
 
+// wait returns once no message is being written.
+func (w *writer) wait() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+}
+
 // failure returns the first error in writing, if any.
 func (w *writer) failure() error {
 	select {

@@ -27,18 +27,23 @@ func WriteLine(w io.Writer, message mcp.JSONRPCMessage) error {
 	e := encoder{out: (*buffer)[:0]}
 	defer func() { *buffer = e.out }()
 
-	response, _ := message.(mcp.JSONRPCResponse)
-	if result, ok := response.Result.(*mcp.CallToolResult); ok && !result.NeedsInput() {
-		e.toolResponse(response.ID, result)
-	} else {
-		e.value("", message)
-	}
+	e.message(message)
 	if e.err != nil {
+		response, _ := message.(mcp.JSONRPCResponse)
 		slog.Error("cannot encode a message", "cause", e.err)
 		return WriteLine(w, mcp.NewJSONRPCError(response.ID, mcp.INTERNAL_ERROR, "The answer could not be encoded; the server's log has the details.", nil))
 	}
 	e.raw("\n")
 	return e.writeTo(w)
+}
+
+// WithoutNullID mends an encoded error whose id is not known. MCP has it left out where JSON-RPC has null.
+func WithoutNullID(encoded []byte) []byte {
+	const start, null = `{"jsonrpc":"2.0",`, `"id":null,`
+	if rest, ok := bytes.CutPrefix(encoded, []byte(start+null)); ok {
+		return append([]byte(start), rest...)
+	}
+	return encoded
 }
 
 type encoder struct {
@@ -48,6 +53,23 @@ type encoder struct {
 	// longText is left out of out, where it belongs at longTextAt.
 	longText   string
 	longTextAt int
+}
+
+func (e *encoder) message(message mcp.JSONRPCMessage) {
+	response, _ := message.(mcp.JSONRPCResponse)
+	if result, ok := response.Result.(*mcp.CallToolResult); ok && !result.NeedsInput() {
+		e.toolResponse(response.ID, result)
+	} else if batch, ok := message.([]mcp.JSONRPCMessage); ok {
+		separator := "["
+		for _, answer := range batch {
+			e.raw(separator)
+			e.message(answer)
+			separator = ","
+		}
+		e.raw("]")
+	} else {
+		e.value("", message)
+	}
 }
 
 func (e *encoder) writeTo(w io.Writer) error {
@@ -120,5 +142,5 @@ func (e *encoder) value(prefix string, value any) {
 	if err != nil {
 		e.err = err
 	}
-	e.out = append(append(e.out, prefix...), encoded...)
+	e.out = append(append(e.out, prefix...), WithoutNullID(encoded)...)
 }

@@ -1,0 +1,168 @@
+// Package schedule decides when each of a client's requests may run.
+//
+// Requests run in parallel, but one that conflicts with an earlier one waits for
+// it. So a client that sends many at once gets the results that it would get by
+// sending them one by one. A request with a large answer also waits while the
+// client has other large answers unread.
+package schedule
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+)
+
+const (
+	// budget bounds the content of a client's large answers. Encoding takes several times as much memory.
+	budget = 16 << 20
+	// small is the size up to which an answer is not counted, so that it never waits for large ones.
+	small = 64 << 10
+)
+
+// Access says what a request works on. Two requests conflict if either writes
+// and a key of one is a prefix of a key of the other.
+type Access struct {
+	Writes bool
+	// Keys is called at most once, and only if another request may conflict. If it is nil, none does.
+	Keys func() []string
+	// Urgent requests wait for no other.
+	Urgent bool
+}
+
+// A Queue holds one client's requests.
+type Queue struct {
+	memory *semaphore.Weighted
+
+	mu      sync.Mutex
+	added   int
+	pending []*Turn // by number
+	writers int     // how many of those write
+}
+
+// NewQueue returns an empty queue.
+func NewQueue() *Queue { return &Queue{memory: semaphore.NewWeighted(budget)} }
+
+// A Turn is a request's place in a queue.
+type Turn struct {
+	queue    *Queue
+	access   Access
+	number   int
+	yielded  chan struct{}
+	reserved int64
+}
+
+type turnKey struct{}
+
+// Add puts a request last, and returns the context to handle it in. [Turn.End] must follow.
+func (q *Queue) Add(ctx context.Context, access Access) (context.Context, *Turn) {
+	t := &Turn{queue: q, access: access}
+	if access.Keys != nil {
+		t.access.Keys = sync.OnceValue(access.Keys)
+		t.yielded = make(chan struct{})
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		q.added++
+		t.number = q.added
+		q.pending = append(q.pending, t)
+		if access.Writes {
+			q.writers++
+		}
+	}
+	return context.WithValue(ctx, turnKey{}, t), t
+}
+
+// End is called once the answer has been sent.
+func (t *Turn) End() {
+	t.yield()
+	if t.Large() {
+		t.queue.memory.Release(t.reserved)
+	}
+}
+
+// Large reports whether other requests may be waiting for this one's answer to be sent.
+func (t *Turn) Large() bool { return t.reserved > 0 }
+
+// Wait returns once no earlier request conflicts with the one in ctx, or ctx has ended.
+func Wait(ctx context.Context) {
+	t, ok := ctx.Value(turnKey{}).(*Turn)
+	if !ok || t.access.Keys == nil || t.access.Urgent {
+		return
+	}
+	for earlier := t.before(t); earlier != nil; earlier = t.before(earlier) {
+		if t.conflicts(earlier) {
+			select {
+			case <-earlier.yielded:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}
+}
+
+// Yield lets later requests go ahead of the one in ctx. A tool calls it before it waits for something.
+func Yield(ctx context.Context) {
+	if t, ok := ctx.Value(turnKey{}).(*Turn); ok {
+		t.yield()
+	}
+}
+
+// Reserve waits until the client has room for an answer of that size. A request calls it before it loads the content.
+func Reserve(ctx context.Context, size int64) error {
+	t, ok := ctx.Value(turnKey{}).(*Turn)
+	if !ok || size <= small || t.Large() {
+		return nil
+	}
+	size = min(size, budget)
+	if err := t.queue.memory.Acquire(ctx, size); err != nil {
+		return err
+	}
+	t.reserved = size
+	return nil
+}
+
+func (t *Turn) yield() {
+	q := t.queue
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if i, found := q.find(t); found {
+		q.pending = slices.Delete(q.pending, i, i+1)
+		if t.access.Writes {
+			q.writers--
+		}
+		close(t.yielded)
+	}
+}
+
+// before returns the last pending request before other, or nil if none can conflict with t.
+func (t *Turn) before(other *Turn) *Turn {
+	q := t.queue
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	i, _ := q.find(other)
+	if i == 0 || q.writers == 0 {
+		return nil
+	}
+	return q.pending[i-1]
+}
+
+func (q *Queue) find(t *Turn) (int, bool) {
+	return slices.BinarySearchFunc(q.pending, t, func(a, b *Turn) int { return cmp.Compare(a.number, b.number) })
+}
+
+func (t *Turn) conflicts(other *Turn) bool {
+	if !t.access.Writes && !other.access.Writes {
+		return false
+	}
+	for _, a := range t.access.Keys() {
+		for _, b := range other.access.Keys() {
+			if strings.HasPrefix(a, b) || strings.HasPrefix(b, a) {
+				return true
+			}
+		}
+	}
+	return false
+}
