@@ -23,6 +23,7 @@ var must = testenv.Must
 // plant makes a tree of files, given by their slash-separated paths.
 func plant(t *testing.T, files map[string]string) Tree {
 	t.Helper()
+	t.Setenv("XDG_CONFIG_HOME", t.TempDir()) // which has no ignore file
 	root, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
 	for name, content := range files {
@@ -196,7 +197,7 @@ func TestGlobs(t *testing.T) {
 		"*.go": "a.go src/b.go src/x/c.go", "**/*.go": "a.go src/b.go src/x/c.go", "./*.go": "a.go", "/a.go": "a.go",
 		"src/*.go": "src/b.go", "src/**/*.go": "src/b.go src/x/c.go", "src/x/**": "src/x src/x/Read[1].md src/x/c.go",
 		"**/x/*.go": "src/x/c.go", "{src/x,café}/*.{go,ts}": "cafe\u0301/d.ts src/x/c.go", "café/*": "cafe\u0301/d.ts",
-		"CAFÉ": "cafe\u0301", "read": "src/x/Read[1].md", `*\[1\].md`: "src/x/Read[1].md", "x/": "src/x", "*.GO": "",
+		"CAFÉ": "cafe\u0301", "read": "src/x/Read[1].md", `*\[1\].md`: "src/x/Read[1].md", "x/": "src/x", "*.GO": "a.go src/b.go src/x/c.go",
 		"!*.*": "cafe\u0301 src src/x",
 	} {
 		var err error
