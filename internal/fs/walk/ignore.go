@@ -1,9 +1,7 @@
 package walk
 
 import (
-	"errors"
 	"io"
-	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -24,8 +22,8 @@ type Rules struct {
 	partial bool // the system failed to read an ignore file
 }
 
-// RulesIn reads the rules that hold in a folder, given by its real path, from
-// the allowed folder down. Inside an ignored folder there are none.
+// RulesIn reads the rules that hold in a folder, given by its real path, from the top of its
+// repository down, or else from the allowed folder. Inside an ignored folder there are none.
 func RulesIn(box *sandbox.Sandbox, path string) Rules {
 	top := path
 	for _, root := range box.Roots() {
@@ -42,7 +40,11 @@ func RulesIn(box *sandbox.Sandbox, path string) Rules {
 		_, err := dir.Stat(name)
 		return err == nil || name == ignoreName // which Stat refuses if the policy lists types
 	}
-	rules := Rules{}.enter(box, "", dir, has)
+	var rules Rules
+	if !has(gitFolder) {
+		rules = rulesAbove(box, top)
+	}
+	rules = rules.enter(box, "", dir, has)
 	for name := range strings.FieldsFuncSeq(path[len(top):], func(r rune) bool { return r == filepath.Separator }) {
 		inner, err := dir.OpenDir(name)
 		if err != nil {
@@ -67,52 +69,25 @@ func (r Rules) Ignores(name string, isDir bool) bool {
 
 // enter returns the rules of the subfolder dir; has says whether it holds a name.
 func (r Rules) enter(box *sandbox.Sandbox, name string, dir *sandbox.Dir, has func(name string) bool) Rules {
-	r.dir = join(r.dir, name)
-	if has(gitFolder) {
-		r = Rules{partial: r.partial}.with(readExcludes(box, dir))
+	if name != "" {
+		r.dir = join(r.dir, name)
+	}
+	isTop := has(gitFolder)
+	if isTop {
+		r = r.startRepository(box, dir.Path())
 	}
 	if !r.off && has(ignoreName) {
 		r = r.with(readBelow(dir, ignoreName))
 	}
+	if isTop && r.ignoresAnyName() && isHome(dir.Path()) {
+		return Rules{partial: r.partial}
+	}
 	return r
 }
 
-// readExcludes reads the rules that a repository keeps to itself. In a submodule or a linked
-// worktree, .git is a file that says where they are, and they count if the policy allows that place.
-func readExcludes(box *sandbox.Sandbox, top *sandbox.Dir) ([]byte, error) {
-	rules, err := readBelow(top, gitFolder, "info", "exclude")
-	if !errors.Is(err, sandbox.ErrNotDir) {
-		return rules, err
-	}
-	shared, err := folderNamedIn(box, top, gitFolder, "gitdir: ")
-	if err != nil {
-		return nil, err
-	}
-	defer shared.Close()
-	if common, err := folderNamedIn(box, shared, "commondir", ""); err == nil {
-		defer common.Close()
-		return readBelow(common, "info", "exclude")
-	}
-	return readBelow(shared, "info", "exclude")
-}
-
-func folderNamedIn(box *sandbox.Sandbox, dir *sandbox.Dir, name, prefix string) (*sandbox.Dir, error) {
-	content, err := readBelow(dir, name)
-	if err != nil {
-		return nil, err
-	}
-	path, found := strings.CutPrefix(strings.TrimSpace(string(content)), prefix)
-	if !found {
-		return nil, fs.ErrNotExist
-	} else if !filepath.IsAbs(path) {
-		path = dir.Join(path)
-	}
-	folder, err := box.OpenDir(path)
-	if err != nil { // whatever the file says, it must not make the search count as incomplete
-		return nil, fs.ErrNotExist
-	}
-	return folder, nil
-}
+// ignoresAnyName reports whether the rules ignore all that they do not list, as those of a
+// repository of dotfiles do. Such rules say nothing about which files are worth a search.
+func (r Rules) ignoresAnyName() bool { return r.Ignores("any name.at all", false) }
 
 func readBelow(dir *sandbox.Dir, names ...string) ([]byte, error) {
 	if len(names) > 1 {
