@@ -72,3 +72,25 @@ func TestWaitForChangesComesInPages(t *testing.T) {
 	first := c.ok("wait_for_changes", args{"path": ".", "cursor": cursor})
 	wantContains(t, first.notes, "More changes follow", cursorOf(first))
 }
+
+func TestWaitForChangesInAnIgnoredFolder(t *testing.T) {
+	dir := tree(t, files{".gitignore": "dist/\n", "dist/assets/app.js": "a", "src/a": "", ".git/HEAD": ""})
+	c := connect(t, modern, command(t, "mcp-fs", dir))
+	start := cursorOf(c.ok("wait_for_changes", args{"path": "."}))
+	since := func(cursor string) reply {
+		return c.ok("wait_for_changes", args{"path": ".", "cursor": cursor, "waitSeconds": 0})
+	}
+	save(t, dir, ".git/HEAD", "moved")
+	wantContains(t, since(start).text, "No changes.")
+
+	save(t, dir, "dist/assets/app.js", "longer")
+	first := since(start)
+	wantEqual(t, first.text, "ignored files changed: dist/\ncursor: "+cursorOf(first))
+	wantEqual(t, since(start).text, first.text)
+	wantContains(t, since(cursorOf(first)).text, "No changes.")
+
+	must(t, os.RemoveAll(filepath.Join(dir, "dist")))
+	_, cursor := changesUntil(c, ".", cursorOf(first), "removed: dist/")
+	save(t, dir, "dist/index.html", "")
+	changesUntil(c, ".", cursor, "ignored files changed: dist/")
+}

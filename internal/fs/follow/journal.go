@@ -22,7 +22,8 @@ const (
 type journal struct {
 	id string
 	Topic
-	tree *Tree
+	tree    *Tree
+	ignored ignoredFolders
 
 	// These are guarded by the lock of Journals.
 	used   time.Time
@@ -40,27 +41,32 @@ const ended = 1 << 62
 func (j *journal) record() {
 	for {
 		events, err := j.tree.Next(context.Background())
-		j.mu.Lock()
-		for _, event := range events {
-			if event.Op == watch.Overflow { // every cursor so far has missed something
-				j.first, j.events = j.first+len(j.events)+1, nil
-			} else if event.Op != watch.Transient {
-				j.events = append(j.events, event)
-			}
-		}
-		if extra := len(j.events) - keptEvents; extra > keptEvents/2 {
-			j.first, j.events = j.first+extra, slices.Clone(j.events[extra:])
-		}
-		if err != nil {
-			j.first, j.events = ended, nil
-		}
-		close(j.grown)
-		j.grown = make(chan struct{})
-		j.mu.Unlock()
+		j.add(events, err != nil)
 		if err != nil {
 			return
 		}
 	}
+}
+
+// add appends events to the journal, and ends it if they are the last.
+func (j *journal) add(events []watch.Event, last bool) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, event := range events {
+		if event.Op == watch.Overflow { // every cursor so far has missed something
+			j.first, j.events = j.first+len(j.events)+1, nil
+		} else if event.Op != watch.Transient {
+			j.events = append(j.events, event)
+		}
+	}
+	if extra := len(j.events) - keptEvents; extra > keptEvents/2 {
+		j.first, j.events = j.first+extra, slices.Clone(j.events[extra:])
+	}
+	if last {
+		j.first, j.events = ended, nil
+	}
+	close(j.grown)
+	j.grown = make(chan struct{})
 }
 
 func (j *journal) end() int {
@@ -84,6 +90,8 @@ type Changes struct {
 	Events []watch.Event
 	Cursor string // where the stretch ends
 	More   bool   // it ends early, because no more would fit
+	// Unchecked names the ignored folders that are too large for every change in them to be seen.
+	Unchecked []string
 }
 
 // wait returns the changes from a number on. If there are none, it waits for some, up to patience.
@@ -123,5 +131,5 @@ func (j *journal) wait(ctx context.Context, number int, patience time.Duration, 
 
 func (j *journal) changes(net watch.Batch, number int, more bool) Changes {
 	lasting := slices.DeleteFunc(net.Events, func(e watch.Event) bool { return e.Op == watch.Transient })
-	return Changes{Events: lasting, Cursor: j.cursor(number), More: more}
+	return Changes{Events: lasting, Cursor: j.cursor(number), More: more, Unchecked: j.ignored.tooLarge()}
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mcptrio/mcptrio/internal/testenv"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 	"github.com/mcptrio/mcptrio/pkg/watch"
 )
@@ -96,5 +97,26 @@ func TestUnusedJournalExpires(t *testing.T) {
 	wantKnown(t, js, topic, cursor, false)
 	if watched, polled := topic.Watcher.Usage(); watched+polled > 0 {
 		t.Errorf("%d folders are still watched", watched+polled)
+	}
+}
+
+func TestIgnoredFoldersAreCheckedWithoutWatches(t *testing.T) {
+	js, topic := newTopic(t)
+	dependencies := filepath.Join(topic.Path, "node_modules")
+	for i := range maxPerDependencies + 1 {
+		testenv.Must(t, os.MkdirAll(filepath.Join(dependencies, fmt.Sprint(i)), 0o755))
+	}
+	cursor := now(t, js, topic)
+	if watched, polled := topic.Watcher.Usage(); watched+polled != 1 {
+		t.Errorf("%d folders are watched", watched+polled)
+	}
+	changes, err := js.Since(t.Context(), topic, cursor, 0, func(watch.Event) bool { return true })
+	if err != nil || len(changes.Events) != 0 || !slices.Equal(changes.Unchecked, []string{"node_modules/"}) {
+		t.Errorf("before the change: %v, %v", changes, err)
+	}
+	time.AfterFunc(100*time.Millisecond, func() { _ = os.Mkdir(filepath.Join(dependencies, "new"), 0o755) })
+	changes, err = js.Since(t.Context(), topic, cursor, time.Minute, func(watch.Event) bool { return true })
+	if err != nil || len(changes.Events) != 1 || !IsInIgnored(changes.Events[0]) {
+		t.Errorf("after the change: %v, %v", changes, err)
 	}
 }

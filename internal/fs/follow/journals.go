@@ -47,6 +47,13 @@ func (js *Journals) Now(ctx context.Context, topic Topic) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	j := js.journalOf(topic, tree)
+	j.checkIgnored(ctx)
+	return j.cursor(j.end()), ctx.Err()
+}
+
+// journalOf returns the topic's journal. It starts one on tree if there is none, and otherwise closes tree.
+func (js *Journals) journalOf(topic Topic, tree *Tree) *journal {
 	js.mu.Lock()
 	defer js.mu.Unlock()
 	var oldest *journal
@@ -55,7 +62,7 @@ func (js *Journals) Now(ctx context.Context, topic Topic) (string, error) {
 		if j.Topic == topic {
 			tree.Close()
 			j.touch()
-			return j.cursor(j.end()), nil
+			return j
 		}
 		if j.Owner == topic.Owner {
 			if owned++; oldest == nil || j.used.Before(oldest.used) {
@@ -77,7 +84,7 @@ func (js *Journals) Now(ctx context.Context, topic Topic) (string, error) {
 	}
 	js.byID[j.id] = j
 	go j.record()
-	return j.cursor(0), nil
+	return j
 }
 
 func (j *journal) touch() {
@@ -109,6 +116,9 @@ func (js *Journals) Since(ctx context.Context, topic Topic, cursor string, patie
 	case topic.Path != j.Path:
 		return Changes{}, fmt.Errorf("this cursor is for %s; give that path, or leave the cursor out to get one for %s", j.Path, topic.Path)
 	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	go j.pollIgnored(ctx, j.checkIgnored(ctx))
 	return j.wait(ctx, number, patience, fits)
 }
 

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/mcptrio/mcptrio/internal/fs/walk"
@@ -27,6 +28,8 @@ type Tree struct {
 	box    *sandbox.Sandbox
 	top    string
 	latest atomic.Pointer[folderRules] // siblings are asked about one after another
+	// leftOut has a key for the real path of each folder that the watch does not enter, other than .git.
+	leftOut sync.Map
 }
 
 type folderRules struct {
@@ -47,16 +50,24 @@ func (s Source) Tree(ctx context.Context, path string) (*Tree, error) {
 }
 
 func (t *Tree) enters(path string) bool {
-	if IsDependencies(path) {
-		return false
+	if !IsDependencies(path) && !t.isIgnored(path) {
+		t.leftOut.Delete(path)
+		return true
 	}
+	if filepath.Base(path) != ".git" {
+		t.leftOut.Store(path, nil)
+	}
+	return false
+}
+
+func (t *Tree) isIgnored(path string) bool {
 	rules, dir, name := t.latest.Load(), filepath.Dir(path), filepath.Base(path)
 	// Rules can change with no event, as in .git, and a folder that is left out on old ones would stay unwatched.
 	if rules == nil || rules.dir != dir || rules.Ignores(name, true) {
 		rules = &folderRules{dir, t.rulesIn(dir)}
 		t.latest.Store(rules)
 	}
-	return !rules.Ignores(name, true)
+	return rules.Ignores(name, true)
 }
 
 // rulesIn takes the top's rules from a walk, which lifts them if they ignore all that is there.

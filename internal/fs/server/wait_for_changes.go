@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -69,6 +70,12 @@ func (s *server) waitForChanges(ctx context.Context, r request, args waitForChan
 		lines.WriteString(tool.Cut(changeLine(event), r.Budget()-cursorRoom))
 	}
 	result := tool.Textf("%s\ncursor: %s", cmp.Or(strings.TrimSuffix(lines.String(), "\n"), "No changes."), changes.Cursor)
+	if slices.ContainsFunc(changes.Events, follow.IsInIgnored) {
+		result.Notef("To follow the files in an ignored folder, give it as path.")
+	}
+	if large := changes.Unchecked; len(changes.Events) == 0 && len(large) > 0 {
+		result.Notef("Large ignored folders%s were checked only in part; give one as path to watch all of it.", examples(large, len(large), exampleBytes))
+	}
 	if changes.More {
 		result.Notef("More changes follow. To go on, use cursor=%s", changes.Cursor)
 	}
@@ -77,6 +84,9 @@ func (s *server) waitForChanges(ctx context.Context, r request, args waitForChan
 
 // changeLine is as long whatever the net effect turns out to be.
 func changeLine(event watch.Event) string {
+	if follow.IsInIgnored(event) {
+		return fmt.Sprintf("ignored files changed: %s\n", tool.OneLine(event.Rel))
+	}
 	name := event.Rel
 	if name == "." {
 		name = event.Path
