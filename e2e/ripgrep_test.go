@@ -4,14 +4,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/mcptrio/mcptrio/internal/testenv"
 )
 
-// These mean the same to ripgrep once its \w, \d, \s and \b are made ASCII, as RE2's are.
 var ripgrepPatterns = []string{
 	`Copyright 2011`, `deadlock`, `zzzz_not_there`, `ErrUnexpectedEOF`, `@@`, `~0`, `qz`, `é`, `世界`, `→`,
 	`(?i)timed out`, `(?i)checksum mismatch`, `(?i)kelvin`, `(?i)ÜBER|ÄR`, `(?i)привет`, `(?i:Fixme)[:(]`, `(?i)\bsks?\b`,
@@ -38,7 +36,7 @@ func TestSameMatchesAsRipgrep(t *testing.T) {
 		total := 0
 		for _, pattern := range ripgrepPatterns {
 			peer := exec.Command(rg, "--no-config", "--hidden", "--no-ignore", "--crlf", "--line-number", "--path-separator=/",
-				"--regexp", regexp.MustCompile(`\\[wdsbB]`).ReplaceAllString(pattern, "(?-u:$0)"))
+				"--regexp", pattern)
 			peer.Dir = dir
 			output, err := peer.Output()
 			if peer.ProcessState.ExitCode() != 1 { // which means no match

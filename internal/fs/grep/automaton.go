@@ -15,6 +15,7 @@ import (
 type automaton struct {
 	ctx     context.Context
 	program *syntax.Prog
+	words   bool // the program has \b or \B
 
 	table  []state            // the move from a state on a byte is at their sum
 	wide   map[[2]int32]state // the moves on characters past ASCII
@@ -43,7 +44,7 @@ const (
 )
 
 func newAutomaton(ctx context.Context, program *syntax.Prog) *automaton {
-	a := &automaton{ctx: ctx, program: program, reached: make([]bool, len(program.Inst))}
+	a := &automaton{ctx: ctx, program: program, words: hasWordBoundary(program), reached: make([]bool, len(program.Inst))}
 	a.forget()
 	return a
 }
@@ -154,7 +155,7 @@ func (a *automaton) step(from state, r rune) state {
 		case syntax.InstCapture, syntax.InstNop:
 			stack = append(stack, inst.Out)
 		case syntax.InstEmptyWidth:
-			if inst.MatchEmptyWidth(previous, r) {
+			if inst.MatchEmptyWidth(previous, standIn(r)) {
 				stack = append(stack, inst.Out)
 			}
 		default:
@@ -170,7 +171,7 @@ func (a *automaton) step(from state, r rune) state {
 		return hopeless
 	}
 	next := []byte{' '} // assertions ask only whether the last character was part of a word
-	if syntax.IsWordChar(r) {
+	if a.words && syntax.IsWordChar(standIn(r)) {
 		next[0] = 'a'
 	}
 	slices.Sort(waiting)

@@ -15,6 +15,8 @@ type literals struct {
 	// folded means that the strings are in lower case, and stand for ASCII letters
 	// of either case. A line that holds one of oddLetters may match without them.
 	folded bool
+	// onlyASCII means that the strings leave out all other characters.
+	onlyASCII bool
 }
 
 // oddLetters are the long s and the Kelvin sign, which match s and k when case is ignored.
@@ -98,11 +100,11 @@ func (l literals) analyse(re *syntax.Regexp) facts {
 
 func (l literals) spell(runes []rune) (set []string) {
 	for _, r := range runes {
-		if r == utf8.RuneError { // which also matches any invalid byte
-			return nil
-		}
 		if l.folded && (r < utf8.RuneSelf || slices.Contains(oddLetters, string(r))) {
 			r = unicode.ToLower(unicode.ToUpper(r))
+		}
+		if r == utf8.RuneError || l.onlyASCII && r >= utf8.RuneSelf { // U+FFFD also matches any invalid byte.
+			return nil
 		}
 		if !slices.Contains(set, string(r)) {
 			set = append(set, string(r))

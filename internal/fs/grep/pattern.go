@@ -2,7 +2,8 @@
 //
 // Each stage spares the next most of its work. The index rules out files that
 // lack the pattern's literals; a scan for those literals picks candidate places;
-// and an automaton built from the pattern decides, as package regexp would.
+// and an automaton built from the pattern decides, as package regexp would
+// if its \b, \d, \s and \w knew every script.
 package grep
 
 import (
@@ -11,10 +12,13 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"slices"
+	"strings"
 )
 
 // These bound the work that one byte of text can cost.
 const maxPatternLength, maxInstructions = 16 << 10, 20_000
+
+var errTooComplex = errors.New("the pattern is too complex; use smaller repeat counts or fewer alternatives")
 
 // A Pattern matches within one line, which excludes its LF or CRLF.
 type Pattern struct {
@@ -22,6 +26,7 @@ type Pattern struct {
 	program  *syntax.Prog
 	barriers *barriers
 	literals
+	encodingCheck encodingCheck
 }
 
 // Compile reads a pattern in RE2 syntax or, if literal is set, as plain text.
@@ -45,11 +50,18 @@ func Compile(pattern string, literal, ignoreCase bool) (*Pattern, error) {
 	if anyLiteral(tree, func(re *syntax.Regexp) bool { return slices.Contains(re.Rune, '\n') }) {
 		return nil, errors.New(`the pattern holds a line break, but a match lies within one line. Use $ for a line's end, or edit_file to change several lines; for a backslash and an n, set literal=true`)
 	}
+	if !isASCII(p.source) || !literal && strings.Contains(p.source, `\`) {
+		p.source = withUnicode(p.source)
+		if tree, err = syntax.Parse(p.source, syntax.Perl); err != nil {
+			return nil, errTooComplex
+		}
+	}
 	tree = tree.Simplify()
 	if p.program, err = syntax.Compile(tree); err != nil || len(p.program.Inst) > maxInstructions {
-		return nil, errors.New("the pattern is too complex; use smaller repeat counts or fewer alternatives")
+		return nil, errTooComplex
 	}
 	p.literals, p.barriers = literalsOf(tree), barriersOf(p.program)
+	p.encodingCheck = newEncodingCheck(tree, p)
 	return p, nil
 }
 

@@ -22,6 +22,8 @@ type Replacer struct {
 	scanner  *scanner
 	regexp   *regexp.Regexp
 	template []byte
+	// submatcher, if the pattern has a word boundary, takes the lines that are not ASCII.
+	submatcher *submatcher
 }
 
 // NewReplacer takes the replacement as plain text if literal is set, or else with $1, ${name} and $$.
@@ -35,7 +37,11 @@ func NewReplacer(ctx context.Context, pattern *Pattern, replacement string, lite
 	} else if replacement, err = checkTemplate(re, replacement); err != nil {
 		return nil, err
 	}
-	return &Replacer{ctx, newScanner(ctx, pattern, span{}), re, []byte(replacement)}, nil
+	r := &Replacer{ctx: ctx, scanner: newScanner(ctx, pattern, span{}), regexp: re, template: []byte(replacement)}
+	if hasWordBoundary(pattern.program) {
+		r.submatcher = newSubmatcher(ctx, pattern.program, re.NumSubexp())
+	}
+	return r, nil
 }
 
 // checkTemplate puts references in braces and refuses those that name no group.
@@ -99,9 +105,13 @@ func (r *Replacer) Splices(text []byte, limit int64) ([]edit.Splice, error) {
 	return splices, r.ctx.Err()
 }
 
-// matchesIn asks for ever more matches, so that it can stop in between. Each one
-// can cost regexp a pass over the whole line, and regexp cannot be interrupted.
 func (r *Replacer) matchesIn(line []byte) ([][]int, error) {
+	if r.submatcher != nil && !isASCII(line) {
+		matches := r.submatcher.findAll(line, maxMatches+1)
+		return matches, r.ctx.Err()
+	}
+	// Each match can cost regexp a pass over the whole line, and regexp cannot be
+	// interrupted. Asking it for ever more matches gives places to stop in between.
 	deadline, limited := r.ctx.Deadline()
 	for wanted := 8; r.ctx.Err() == nil; wanted *= 2 {
 		start := time.Now()

@@ -13,24 +13,33 @@ type scanner struct {
 	barriers  *barriers
 	automaton *automaton
 	tally
+
+	encodingCheck *encodingCheck
+	tried         bool // the automaton has run on the current chunk
+	uncertain     bool // the file's matches depend on an encoding that nobody has named
 }
 
 func newScanner(ctx context.Context, pattern *Pattern, span span) *scanner {
 	return &scanner{
 		span: span, prefilter: prefilter{literals: &pattern.literals},
 		barriers: pattern.barriers, automaton: newAutomaton(ctx, pattern.program),
+		encodingCheck: &pattern.encodingCheck,
 	}
 }
 
 // scan searches the text that the window is open on. With an error, it returns what came before.
+// With errNotUTF8, it returns what matches if the text is taken for UTF-8.
 func (s *scanner) scan(ctx context.Context, limits Limits) (Found, error) {
-	s.tally = tally{Limits: limits}
+	s.tally, s.uncertain = tally{Limits: limits}, false
 	for len(s.text) > 0 && !s.done {
 		end, err := lastLineStart(s.text), ctx.Err()
 		switch {
 		case err != nil:
 		case end > 0:
 			s.scanLines(s.text[:end])
+			if s.checksEncoding() && (s.tried || !s.encodingCheck.prefiltered) {
+				s.uncertain = s.encodingCheck.fails(s.text[:end])
+			}
 		case s.width < s.span.widest:
 			err = s.setWidth(2 * s.width)
 		default:
@@ -43,11 +52,19 @@ func (s *scanner) scan(ctx context.Context, limits Limits) (Found, error) {
 			return s.found, err
 		}
 	}
+	if s.uncertain {
+		return s.found, errNotUTF8
+	}
 	return s.found, nil
+}
+
+func (s *scanner) checksEncoding() bool {
+	return s.assumesUTF8 && s.encodingCheck.needed && !s.uncertain
 }
 
 func (s *scanner) scanLines(chunk []byte) {
 	s.prefilter.start(chunk)
+	s.tried = false
 	for from := 0; from < len(chunk) && !s.done; {
 		at := s.nextMatch(chunk, from)
 		if at < 0 {
@@ -76,6 +93,7 @@ func (s *scanner) nextMatch(chunk []byte, from int) int {
 			}
 			start, end = s.barriers.around(chunk, candidate)
 		}
+		s.tried = true
 		if outcome, at := s.automaton.run(lineStart, chunk, start, end); outcome == matched {
 			return at
 		}
@@ -107,6 +125,9 @@ func (s *scanner) scanLongLine(ctx context.Context) (int, error) {
 		inView, stop := s.text[:end], end
 		if end == 0 {
 			inView, stop = s.text, len(s.text)-margin
+		}
+		if s.checksEncoding() {
+			s.uncertain = !utf8.Valid(inView[runeStart(inView, min(at, stop)):runeStart(inView, stop)])
 		}
 		if now != matched {
 			if now, at = s.automaton.run(now, inView, at, stop); now == matched {

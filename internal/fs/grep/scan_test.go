@@ -43,16 +43,24 @@ func linesOf(text string) (lines []string) {
 	return lines
 }
 
-// checkAgainstRegexp holds each stage to what regexp says of each line.
+// checkAgainstRegexp holds each stage to what regexp says of each line. Where regexp
+// does not know the words of a line, the submatcher and the automaton check each other.
 func checkAgainstRegexp(t *testing.T, source, text string) {
 	pattern, err := Compile(source, false, false)
 	if err != nil {
 		return
 	}
-	re := regexp.MustCompile(source)
+	re := regexp.MustCompile(pattern.source)
+	submatcher := newSubmatcher(t.Context(), pattern.program, re.NumSubexp())
 	var want []int
 	for i, line := range linesOf(text) {
-		if re.MatchString(line) {
+		matches := submatcher.findAll([]byte(line), math.MaxInt)
+		if isASCII(line) || !hasWordBoundary(pattern.program) {
+			if diff := cmp.Diff(re.FindAllStringSubmatchIndex(line, -1), matches); diff != "" {
+				t.Fatalf("%q in %q (-regexp +submatcher):\n%s", source, line, diff)
+			}
+		}
+		if matches != nil {
 			want = append(want, i+1)
 		}
 	}
@@ -65,7 +73,7 @@ func checkAgainstRegexp(t *testing.T, source, text string) {
 	}
 	// The sample decides which set a scan uses, so try each, by single bytes and by pairs.
 	for _, set := range pattern.needs {
-		filter := prefilter{literals: &literals{[][]string{set}, pattern.folded}, nextPlan: math.MaxInt}
+		filter := prefilter{literals: &literals{needs: [][]string{set}, folded: pattern.folded}, nextPlan: math.MaxInt}
 		for _, number := range want {
 			line := []byte(linesOf(text)[number-1])
 			filter.plan((*[256]float32)(slices.Repeat([]float32{float32(number%2) / 100}, 256)))
@@ -260,7 +268,7 @@ func replaceAll(t *testing.T, pattern *Pattern, replacement string, text []byte)
 	if err != nil {
 		return "", err
 	}
-	splices, err := replacer.Splices(text, 100)
+	splices, err := replacer.Splices(text, max(100, 10*int64(len(text))))
 	text = bytes.Clone(text)
 	for _, s := range slices.Backward(splices) {
 		text = slices.Replace(text, s.Start, s.End, s.New...)

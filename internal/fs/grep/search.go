@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unicode/utf8"
 
 	"github.com/mcptrio/mcptrio/internal/fs/index"
 	"github.com/mcptrio/mcptrio/internal/fs/walk"
@@ -22,7 +23,9 @@ type Search struct {
 	Limits  Limits
 	// Encoding is that of files with no byte order mark. Searches that share an Index must agree on it.
 	Encoding string
-	Index    *index.Index
+	// OtherEncoding, if set, is that of the files that are not UTF-8, so that one search can read both kinds.
+	OtherEncoding string
+	Index         *index.Index
 }
 
 // A File is one that holds a match.
@@ -38,12 +41,13 @@ var ErrNoFiles = errors.New("no files to search")
 // A run is one use of a Search.
 type run struct {
 	*Search
-	ctx       context.Context
-	started   time.Time
-	query     index.Query
-	scanners  sync.Pool
-	unindexed atomic.Int64 // the cost of the files that an index could have spared
-	anyFile   atomic.Bool
+	ctx        context.Context
+	started    time.Time
+	query      index.Query
+	asciiQuery index.Query // for the files that are not UTF-8
+	scanners   sync.Pool
+	unindexed  atomic.Int64 // the cost of the files that an index could have spared
+	anyFile    atomic.Bool
 }
 
 // Run reports the files that match, in path order, until report returns false.
@@ -52,6 +56,7 @@ func (s Search) Run(ctx context.Context, report func(File) (goOn bool)) (*walk.S
 	scanning, stop := context.WithCancel(ctx)
 	defer stop()
 	r := &run{Search: &s, ctx: scanning, started: time.Now(), query: index.NewQuery(s.Pattern.needs)}
+	r.asciiQuery = index.NewQuery(s.Pattern.encodingCheck.literals.needs)
 	r.scanners.New = func() any { return newScanner(scanning, s.Pattern, fileSpan) }
 	skipped, err := s.Tree.Parallel(ctx, func(f *walk.Folder, entry sandbox.DirEntry) walk.Report {
 		if entry.Type.IsDir() {
@@ -71,7 +76,7 @@ func (s Search) Run(ctx context.Context, report func(File) (goOn bool)) (*walk.S
 		file, failure := File{f.Join(entry.Name), f.Dir.Join(entry.Name), found}, err
 		return func(skipped *walk.Skipped) bool {
 			if failure != nil && scanning.Err() == nil {
-				skipped.AddFailure(file.Path, failure)
+				skipping(file.Path, entry.Type, failure)(skipped)
 			}
 			goOn := report(file)
 			if !goOn {
@@ -96,6 +101,8 @@ func skipping(path string, kind fs.FileMode, err error) walk.Report {
 			skipped.Add(walk.Special, path)
 		case errors.Is(err, errBinary):
 			skipped.Add(walk.Binary, path)
+		case errors.Is(err, errNotUTF8):
+			skipped.Add(walk.NotUTF8, path)
 		default:
 			skipped.AddFailure(path, err)
 		}
@@ -105,9 +112,12 @@ func skipping(path string, kind fs.FileMode, err error) walk.Report {
 
 func (r *run) searchFile(dir *sandbox.Dir, name string) (Found, error) {
 	known, indexed := r.Index.Lookup(dir, name)
-	if known.Binary {
+	switch {
+	case r.OtherEncoding != "": // The index knows the files only as Encoding reads them.
+	case known.Binary:
 		return Found{}, errBinary
-	} else if !known.MayHold(r.query) {
+	case known.NotUTF8 && known.MayHold(r.asciiQuery):
+	case !known.MayHold(r.query):
 		return Found{}, nil
 	}
 	file, err := dir.Open(name)
@@ -120,7 +130,13 @@ func (r *run) searchFile(dir *sandbox.Dir, name string) (Found, error) {
 	}
 	s := r.scanners.Get().(*scanner)
 	defer r.scanners.Put(s)
-	if err := s.open(file, name, r.Encoding); err != nil {
+	err = s.open(file, name, r.EncodingOf(file, file.Info.Size))
+	if errors.Is(err, errNotUTF8) { // A guess is good enough to name the file, but not to show it.
+		if found, _ := s.scan(r.ctx, Limits{}); found.Count == 0 {
+			err = errBinary
+		}
+	}
+	if err != nil {
 		return Found{}, err
 	}
 	return s.scan(r.ctx, r.Limits)
@@ -145,6 +161,8 @@ func (s Search) indexTree(build *index.Build) {
 		defer windows.Put(w)
 		if err := w.open(file, file.Path(), s.Encoding); errors.Is(err, errBinary) {
 			return index.Summary{Binary: true}, nil
+		} else if errors.Is(err, errNotUTF8) {
+			return index.Summary{}, nil
 		} else if err != nil {
 			return index.Summary{}, err
 		}
@@ -163,15 +181,22 @@ func (s Search) indexTree(build *index.Build) {
 }
 
 // summarise reads the text that the window is open on. One with odd letters can match without a pattern's literals.
-func (w *window) summarise(size int64) (_ index.Summary, err error) {
-	trigrams := index.NewTrigrams(size)
-	for ; err == nil; err = w.slide(len(w.text) - index.Overlap) {
+func (w *window) summarise(size int64) (index.Summary, error) {
+	trigrams, valid := index.NewTrigrams(size), true
+	for {
 		if slices.ContainsFunc(oddLetters, func(letter string) bool { return bytes.Contains(w.text, []byte(letter)) }) {
 			return index.Summary{}, nil
 		}
-		if trigrams.Add(w.text); w.last {
-			return trigrams.Summary(), nil
+		trigrams.Add(w.text)
+		if w.last {
+			summary := trigrams.Summary()
+			summary.NotUTF8 = !valid || !utf8.Valid(w.text)
+			return summary, nil
+		}
+		end := runeStart(w.text, len(w.text)-index.Overlap-utf8.UTFMax)
+		valid = valid && utf8.Valid(w.text[:end])
+		if err := w.slide(end); err != nil {
+			return index.Summary{}, err
 		}
 	}
-	return index.Summary{}, err
 }

@@ -22,6 +22,8 @@ func TestIndexIsNeverStale(t *testing.T) {
 		must(t, os.WriteFile(path(i), fmt.Appendf(nil, "old words %04d\n", i), 0o644))
 	}
 	must(t, os.WriteFile(path(count-1), []byte("old words\x00"), 0o644))
+	must(t, os.WriteFile(path(3), []byte("Herr M\xfcller"), 0o644))
+	must(t, os.WriteFile(path(4), []byte("M\x00\xfc\x00l\x00l\x00e\x00r\x00"), 0o644))
 	box, err := sandbox.New(sandbox.Policy{Roots: []sandbox.Root{{Path: root}}})
 	must(t, err)
 	dir, err := box.OpenDir(".")
@@ -40,7 +42,7 @@ func TestIndexIsNeverStale(t *testing.T) {
 			return true
 		})
 		must(t, err)
-		return fmt.Sprint(paths, skipped[walk.Binary].Examples)
+		return fmt.Sprint(paths, skipped[walk.Binary].Examples, skipped[walk.NotUTF8].Examples)
 	}
 	time.Sleep(index.SettleTime + 100*time.Millisecond)
 
@@ -56,8 +58,11 @@ func TestIndexIsNeverStale(t *testing.T) {
 	if summary, _ := x.Lookup(dir, "0001"); summary.MayHold(index.NewQuery([][]string{{"new things"}})) {
 		t.Fatal("the index rules nothing out, so this test would prove nothing")
 	}
-	if indexed := find(x, "words 0007"); indexed != unindexed || indexed != "[0007] [4199]" {
+	if indexed := find(x, "words 0007"); indexed != unindexed || indexed != "[0007] [0004 4199] []" {
 		t.Errorf("got %s with the index and %s without", indexed, unindexed)
+	}
+	if got := find(x, "Müller"); got != "[] [4199] [0003 0004]" {
+		t.Errorf("in files that are not UTF-8: %s", got)
 	}
 
 	info, err := os.Stat(path(1))
@@ -69,7 +74,7 @@ func TestIndexIsNeverStale(t *testing.T) {
 	must(t, os.WriteFile(path(2), sameSize, 0o644))
 	must(t, os.WriteFile(path(count-1), sameSize, 0o644)) // no longer binary
 	must(t, os.WriteFile(path(count), sameSize, 0o644))
-	if got := find(x, "new things"); got != "[0001 0002 4199 4200] []" {
+	if got := find(x, "new things"); got != "[0001 0002 4199 4200] [0004] []" {
 		t.Errorf("after the changes: %s", got)
 	}
 }

@@ -25,6 +25,8 @@ var errBinary = errors.New("is a binary file")
 type window struct {
 	text []byte // what is in view
 	last bool   // nothing follows
+	// assumesUTF8 means that neither a mark nor the caller has named the encoding.
+	assumesUTF8 bool
 
 	span   span
 	width  int
@@ -33,6 +35,7 @@ type window struct {
 }
 
 // open shows the start of a file. encoding names the one to assume if it has no mark.
+// If none is named and the file seems to be UTF-16, open shows it as that, and returns errNotUTF8.
 func (w *window) open(file *sandbox.File, name, encoding string) error {
 	w.file = sizedFile{*file, file.Info.Size}
 	if err := w.start(&w.file); err != nil {
@@ -42,15 +45,27 @@ func (w *window) open(file *sandbox.File, name, encoding string) error {
 	if err != nil {
 		return err
 	}
+	head := w.text[len(stored.BOM) : file.Info.Size-w.file.left] // without a newline of our own
+	w.assumesUTF8 = stored.BOM == "" && encoding == ""
+	var guess string
+	if stored.BOM == "" && !stored.IsUTF16() && (text.Encoding{}).IsBinary(head) {
+		guess = unmarkedUTF16(head)
+		if guess == "" {
+			return errBinary
+		}
+		stored, _ = text.EncodingOf(nil, guess)
+	}
 	if stored.BOM != "" || !stored.IsUTF8() {
-		head := bytes.Clone(w.text[len(stored.BOM) : file.Info.Size-w.file.left]) // without a newline of our own
-		if err := w.start(stored.Reader(io.MultiReader(bytes.NewReader(head), &w.file.file))); err != nil {
+		if err := w.start(stored.Reader(io.MultiReader(bytes.NewReader(bytes.Clone(head)), &w.file.file))); err != nil {
 			return err
 		}
 	}
 	// The text is decoded by now. A PDF can be all ASCII, but its lines are not what it says.
 	if (text.Encoding{}).IsBinary(w.text) || document.KindOf(name, w.text) != document.None {
 		return errBinary
+	}
+	if guess != "" {
+		return errNotUTF8
 	}
 	return nil
 }

@@ -11,6 +11,8 @@ type Summary struct {
 	// filter has a bit set for every three bytes in a row. Its length is a power of two.
 	filter []uint64
 	Binary bool
+	// NotUTF8 means that the filter can rule out only ASCII text.
+	NotUTF8 bool
 }
 
 // Overlap is how many bytes each piece given to [Trigrams.Add] must repeat from the one before.

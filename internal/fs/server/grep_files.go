@@ -2,17 +2,20 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
+	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/mcptrio/mcptrio/internal/fs/grep"
+	"github.com/mcptrio/mcptrio/internal/fs/walk"
 	"github.com/mcptrio/mcptrio/internal/tool"
 )
 
 type grepFilesArgs struct {
-	Path string `json:"path,omitempty"`
+	Path string `json:"path,omitempty" doc:"Default: every allowed folder"`
 	contentQuery
 	Context int    `json:"context,omitempty" min:"0" max:"50"`
 	Output  string `json:"output,omitempty" enum:"content,files,count"`
@@ -48,7 +51,12 @@ func (s *server) grepFiles(ctx context.Context, r request, args grepFilesArgs) (
 		search.Limits = grep.Limits{Bytes: r.Budget(), Context: args.Context, Count: min(args.Offset, math.MaxInt-1) + 1}
 		report = func(file grep.File) bool { return found.addFile(ctx, search, file) }
 	}
-	skipped, err := search.Run(ctx, report)
+	var skipped *walk.Skipped
+	if args.Path == "" && len(r.box.Roots()) > 1 {
+		skipped, err = r.searchEveryRoot(ctx, search, args.contentQuery, report)
+	} else {
+		skipped, err = search.Run(ctx, report)
+	}
 	result := found.result()
 	if found.clipped {
 		result.Notef("Lines over %d bytes are cut at the … marks.", grep.MaxLine)
@@ -57,7 +65,7 @@ func (s *server) grepFiles(ctx context.Context, r request, args grepFilesArgs) (
 		result.Notef("Some context did not fit.")
 	}
 	if found.invalid {
-		result.Notef("Some lines are not valid UTF-8; read_text_file with encoding shows them.")
+		result.Notef("Some lines are not valid UTF-8; encoding shows them.")
 	}
 	if found.seen == 0 && !args.Literal && strings.Contains(args.Pattern, `\r`) {
 		result.Notef(`CRLF ends a line, so \r never matches its CR.`)
@@ -66,6 +74,44 @@ func (s *server) grepFiles(ctx context.Context, r request, args grepFilesArgs) (
 		result.Notef(`\| matches a bar. For alternatives, write a|b.`)
 	}
 	return r.withSkipped(result, skipped, err)
+}
+
+// searchEveryRoot is [grep.Search.Run] for each allowed folder in turn. Paths outside
+// the first are absolute, since every tool takes a relative path to start there.
+func (r request) searchEveryRoot(ctx context.Context, search grep.Search, query contentQuery, report func(grep.File) bool) (*walk.Skipped, error) {
+	roots := r.box.Roots()
+	shared, all := walk.ShareRoots(roots), new(walk.Skipped)
+	outcome, goOn := grep.ErrNoFiles, true
+	for i, root := range roots {
+		if !goOn || !shared.Claim(root.Path) {
+			continue
+		}
+		var err error
+		if search.Tree, err = r.treeToSearch(root.Path, query); err != nil {
+			return nil, err
+		}
+		search.Tree.Shared = shared
+		prefix := ""
+		if i > 0 {
+			prefix = strings.TrimSuffix(filepath.ToSlash(root.Path), "/") + "/"
+		}
+		skipped, err := search.Run(ctx, func(file grep.File) bool {
+			file.Path = prefix + file.Path
+			goOn = report(file)
+			return goOn
+		})
+		if skipped == nil { // The folder may be on a drive that was ejected.
+			all.Add(walk.Unreadable, root.Path)
+			continue
+		}
+		all.Merge(skipped, prefix)
+		if err == nil {
+			outcome = nil
+		} else if !errors.Is(err, grep.ErrNoFiles) {
+			return all, err
+		}
+	}
+	return all, outcome
 }
 
 // A linePage is a page whose results are matching lines.

@@ -1,9 +1,11 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/mcptrio/mcptrio/internal/fs/change"
@@ -50,7 +52,7 @@ func (s *server) replaceInFiles(ctx context.Context, r request, args replaceInFi
 		return r.withSkipped(tool.Result{Text: noMatches}, skipped, err)
 	}
 
-	work := replacing{request: r, replacer: replacer, encoding: s.encoding, files: map[string]replaced{}}
+	work := replacing{request: r, replacer: replacer, search: &search, files: map[string]replaced{}}
 	if args.DryRun {
 		for i := 0; i < len(paths) && err == nil; i++ {
 			err = change.Preview(r.box, paths[i], work.rewrite)
@@ -68,6 +70,7 @@ func (s *server) replaceInFiles(ctx context.Context, r request, args replaceInFi
 
 // filesToReplace fails unless it finds all the files, since some of them would be half a refactoring.
 func filesToReplace(ctx context.Context, search grep.Search) (paths []string, skipped *walk.Skipped, err error) {
+	search.Limits.Count = math.MaxInt // Bytes that are not UTF-8 may follow the first match.
 	skipped, err = search.Run(ctx, func(file grep.File) bool {
 		paths = append(paths, file.RealPath)
 		return len(paths) <= maxReplacedFiles
@@ -79,6 +82,10 @@ func filesToReplace(ctx context.Context, search grep.Search) (paths []string, sk
 		err = fmt.Errorf("more than %d files match, which is the limit, so nothing was changed. Narrow path or glob", maxReplacedFiles)
 	case skipped != nil && skipped[walk.Failed].Count > 0:
 		err = fmt.Errorf("%.200q was %s, so nothing was changed. Try again, or narrow path", skipped[walk.Failed].Examples[0], skipLabels[walk.Failed])
+	case skipped != nil && skipped[walk.NotUTF8].Count > 0:
+		files := skipped[walk.NotUTF8]
+		err = fmt.Errorf("nothing was changed, since files that are not UTF-8 may hold matches%s. Pass their encoding, such as windows-1252, gbk or utf-16le; UTF-8 files are still read as UTF-8. Or leave them out with path or glob",
+			examples(files.Examples, files.Count, math.MaxInt))
 	}
 	return paths, skipped, err
 }
@@ -86,7 +93,7 @@ func filesToReplace(ctx context.Context, search grep.Search) (paths []string, sk
 type replacing struct {
 	request
 	replacer *grep.Replacer
-	encoding string
+	search   *grep.Search
 	files    map[string]replaced // by path, since a file that changes meanwhile is done again
 	diffSize int
 }
@@ -116,7 +123,7 @@ func (w *replacing) rewrite(path string, old []byte) ([]byte, error) {
 }
 
 func (w *replacing) apply(old []byte) (edited edit.Result, matches int, err error) {
-	file, err := edit.Open(old, w.encoding)
+	file, err := edit.Open(old, w.search.EncodingOf(bytes.NewReader(old), int64(len(old))))
 	if err != nil {
 		return edited, 0, err
 	}
@@ -125,7 +132,7 @@ func (w *replacing) apply(old []byte) (edited edit.Result, matches int, err erro
 		return edited, 0, err
 	}
 	if err := file.Splice(splices); err != nil {
-		return edited, 0, fmt.Errorf("%w (to edit_file; this tool follows --encoding)", err)
+		return edited, 0, err
 	}
 	edited, err = file.Result()
 	return edited, len(splices), err

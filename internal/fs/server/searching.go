@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcptrio/mcptrio/internal/fs/grep"
 	"github.com/mcptrio/mcptrio/internal/fs/index"
+	"github.com/mcptrio/mcptrio/internal/fs/text"
 	"github.com/mcptrio/mcptrio/internal/fs/walk"
 	"github.com/mcptrio/mcptrio/internal/service"
 	"github.com/mcptrio/mcptrio/internal/tool"
@@ -48,22 +49,31 @@ type contentQuery struct {
 	Glob           string `json:"glob,omitempty" doc:"Such as *.{ts,js} or !vendor"`
 	IgnoreCase     bool   `json:"ignoreCase,omitempty"`
 	IncludeIgnored bool   `json:"includeIgnored,omitempty"`
+	Encoding       string `json:"encoding,omitempty" doc:"Of files that are not UTF-8"`
 }
 
-func (s *server) newSearch(r request, path string, query contentQuery) (grep.Search, error) {
-	search := grep.Search{Tree: r.tree(path, query.IncludeIgnored), Encoding: s.encoding, Index: s.searching.index}
-	text, negated := strings.CutPrefix(query.Glob, "!")
-	glob, err := walk.ParseGlob(r.globBelow(path, text))
-	if err != nil {
+func (s *server) newSearch(r request, path string, query contentQuery) (search grep.Search, err error) {
+	search = grep.Search{Encoding: s.encoding, OtherEncoding: query.Encoding, Index: s.searching.index}
+	if _, err := text.EncodingOf(nil, query.Encoding); err != nil {
 		return search, err
 	}
-	if negated {
-		search.Tree.Exclude = []walk.Glob{glob}
-	} else {
-		search.Tree.Only = glob
+	if search.Tree, err = r.treeToSearch(path, query); err != nil {
+		return search, err
 	}
 	search.Pattern, err = grep.Compile(query.Pattern, query.Literal, query.IgnoreCase)
 	return search, err
+}
+
+func (r request) treeToSearch(path string, query contentQuery) (walk.Tree, error) {
+	tree := r.tree(path, query.IncludeIgnored)
+	pattern, negated := strings.CutPrefix(query.Glob, "!")
+	glob, err := walk.ParseGlob(r.globBelow(path, pattern))
+	if negated {
+		tree.Exclude = []walk.Glob{glob}
+	} else {
+		tree.Only = glob
+	}
+	return tree, err
 }
 
 func (r request) tree(path string, includeIgnored bool) walk.Tree {
@@ -146,6 +156,7 @@ var skipLabels = [len(walk.Skipped{})]string{
 	walk.Link:       "linked, which can be given as path",
 	walk.Special:    "pipe, socket or device",
 	walk.Binary:     "binary",
+	walk.NotUTF8:    "not UTF-8, whose matches depend on encoding, such as encoding=windows-1252 or utf-16le",
 }
 
 // withSkipped ends a walk's result with what it left out. Running out of time or of files is no failure.
@@ -174,6 +185,10 @@ const exampleBytes = 70
 func skipNote(skipped *walk.Skipped, room int) string {
 	var groups []string
 	for reason, group := range skipped {
+		room := room
+		if walk.Reason(reason) == walk.NotUTF8 { // These may hold what is sought, so even a long path is named.
+			room *= 10
+		}
 		if group.Count > 0 {
 			groups = append(groups, fmt.Sprintf("%d %s%s", group.Count, skipLabels[reason], examples(group.Examples, group.Count, room)))
 		}

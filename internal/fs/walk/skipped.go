@@ -18,6 +18,7 @@ const (
 	Link
 	Special // a pipe, socket or device
 	Binary
+	NotUTF8 // in an encoding that was not named, on which its matches depend
 	reasons
 )
 
@@ -39,6 +40,16 @@ func (s *Skipped) Add(reason Reason, path string) {
 	group := &s[reason]
 	if group.Count++; path != "" && len(group.Examples) < maxExamples {
 		group.Examples = append(group.Examples, path)
+	}
+}
+
+// Merge counts what another walk left out, and puts prefix before its paths.
+func (s *Skipped) Merge(other *Skipped, prefix string) {
+	for reason, group := range other {
+		for _, path := range group.Examples {
+			s.Add(Reason(reason), prefix+path)
+		}
+		s[reason].Count += group.Count - len(group.Examples)
 	}
 }
 

@@ -29,6 +29,8 @@ type Tree struct {
 	Exclude []Glob
 	// Only leaves out the files that it does not match, and the folders that cannot hold a match.
 	Only Glob
+	// Shared, if set, keeps this walk out of the allowed folders that another has covered.
+	Shared SharedRoots
 	// Workers is how many goroutines [Tree.Parallel] uses; 0 means one for each core.
 	Workers int
 }
@@ -108,23 +110,29 @@ func (t *Tree) sift(f *Folder, listing sandbox.Listing) {
 	for i, e := range listing.Entries {
 		isDir := e.Type.IsDir()
 		switch {
+		case t.excludes(f.Path, e.Name, isDir):
+			t.Shared.claimIn(f.Dir, e)
 		case !t.wants(f.Path, e.Name, isDir):
 		case e.Name == gitFolder:
 			f.skips = append(f.skips, skip{Git, f.Join(e.Name)})
 		case f.Rules.Ignores(e.Name, isDir):
 			f.skips = append(f.skips, skip{Ignored, f.Join(e.Name)})
-		default:
+		case t.Shared.claimIn(f.Dir, e):
 			f.Entries = append(slices.Grow(f.Entries, len(listing.Entries)-i), e)
 		}
 	}
 }
 
-func (t *Tree) wants(dir, name string, isDir bool) bool {
+func (t *Tree) excludes(dir, name string, isDir bool) bool {
 	for i := range t.Exclude {
 		if t.Exclude[i].Match(dir, name, isDir) {
-			return false
+			return true
 		}
 	}
+	return false
+}
+
+func (t *Tree) wants(dir, name string, isDir bool) bool {
 	if isDir {
 		return t.Only.leadsThrough(dir, name)
 	}

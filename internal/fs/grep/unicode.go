@@ -1,0 +1,114 @@
+package grep
+
+import (
+	"fmt"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// perlClasses give \d, \s and \w the members that Unicode's guidelines for regular expressions
+// (UTS #18) and ripgrep give them. In package regexp they hold only ASCII.
+var perlClasses = map[string]string{
+	`\d`: `\p{Nd}`,
+	`\s`: `\t-\r\x{85}\pZ`,
+	// The ranges are the two joiners, and the letters in circles and squares.
+	`\w`: `\x{200c}-\x{200d}\x{24b6}-\x{24e9}\x{1f130}-\x{1f149}\x{1f150}-\x{1f169}\x{1f170}-\x{1f189}\pL\pM\p{Nd}\p{Nl}\p{Pc}`,
+}
+
+// rangesOf returns the first and last character of each range in a valid class.
+func rangesOf(class string) []rune {
+	parsed, err := syntax.Parse(class, syntax.Perl)
+	if err != nil {
+		panic(err)
+	}
+	return parsed.Rune
+}
+
+var wordClass = sync.OnceValue(func() *syntax.Inst {
+	return &syntax.Inst{Op: syntax.InstRune, Rune: rangesOf("[" + perlClasses[`\w`] + "]")}
+})
+
+// standIn returns an ASCII character that \b, \B, ^ and $ must treat as they do r.
+func standIn(r rune) rune {
+	switch {
+	case r < utf8.RuneSelf:
+		return r
+	case wordClass().MatchRune(r):
+		return 'a'
+	}
+	return ' '
+}
+
+// patternTokens finds quoted text, escapes, classes, and letters with their accents.
+var patternTokens = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)\\Q.*?(?:\\E|$)|\\.|\[\^?\]?(?:\[:\^?[a-z]+:\]|\\.|[^\]])*\]|\pL\pM*`)
+})
+
+var escapes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)\\.`) })
+
+// withUnicode rewrites a valid pattern so that its Perl classes know every
+// script, and its accented letters match whether composed or decomposed.
+func withUnicode(pattern string) string {
+	return patternTokens().ReplaceAllStringFunc(pattern, func(token string) string {
+		quoted, isQuoted := strings.CutPrefix(token, `\Q`)
+		switch {
+		case isQuoted:
+			return withUnicode(regexp.QuoteMeta(strings.TrimSuffix(quoted, `\E`)))
+		case token[0] == '[':
+			return escapes().ReplaceAllStringFunc(token, classMembers)
+		case perlClasses[token] != "":
+			return "[" + perlClasses[token] + "]"
+		case perlClasses[strings.ToLower(token)] != "":
+			return "[^" + perlClasses[strings.ToLower(token)] + "]"
+		}
+		return inEitherForm(token)
+	})
+}
+
+// classMembers returns what stands for an escape between brackets, where a class cannot be negated.
+func classMembers(escape string) string {
+	lower := strings.ToLower(escape)
+	members, isPerl := perlClasses[lower]
+	if !isPerl {
+		return escape
+	}
+	if escape == lower {
+		return members
+	}
+	var others strings.Builder
+	for bounds := range slices.Chunk(rangesOf("[^"+members+"]"), 2) {
+		fmt.Fprintf(&others, `\x{%x}-\x{%x}`, bounds[0], bounds[1])
+	}
+	return others.String()
+}
+
+func inEitherForm(letter string) string {
+	decomposed := norm.NFD.String(letter)
+	forms := slices.Compact([]string{norm.NFC.String(letter), letter, decomposed})
+	if len(forms) == 1 || !strings.ContainsFunc(decomposed, unicode.IsMark) {
+		return letter
+	}
+	return "(?:" + strings.Join(forms, "|") + ")"
+}
+
+func hasWordBoundary(program *syntax.Prog) bool {
+	return slices.ContainsFunc(program.Inst, func(inst syntax.Inst) bool {
+		return inst.Op == syntax.InstEmptyWidth && syntax.EmptyOp(inst.Arg)&(syntax.EmptyWordBoundary|syntax.EmptyNoWordBoundary) != 0
+	})
+}
+
+func isASCII[Text string | []byte](text Text) bool {
+	for i := range len(text) {
+		if text[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
