@@ -39,6 +39,24 @@ func TestShellNamesTheRuleAndTheFlag(t *testing.T) {
 	}
 }
 
+func TestShellCopyOfADeniedFolderFails(t *testing.T) {
+	needNamespaces(t)
+	testenv.Program(t, "tar")
+	s := startShell(t, tree(t, files{"home/.ssh/id": "x", "home/notes": "x"}))
+	s.stopped("tar czf home.tgz home", "--allow '.ssh'")
+	s.stopped("cp -a home copy", "--allow '.ssh'")
+	s.succeeds("tar czf home.tgz --exclude .ssh home")
+}
+
+func TestShellRefusesTheCanarysFlag(t *testing.T) {
+	file := tree(t, files{"file": "kept"}) + "/file"
+	output, _ := command(t, "mcp-shell", "--mcptrio-confine-canary", "write", file).CombinedOutput()
+	wantContains(t, string(output), "unknown flag")
+	content, err := os.ReadFile(file)
+	must(t, err)
+	wantEqual(t, string(content), "kept")
+}
+
 func TestShellEnvironment(t *testing.T) {
 	home := tree(t, files{
 		".bash_profile":                    `echo welcome; case $- in *i*) export PATH=$HOME/.nvm/versions/v1/bin:$HOME:$PATH PROFILE_TOKEN=hunter2;; esac`,

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/fsnotify/fsnotify"
@@ -14,14 +15,19 @@ import (
 // maxHints bounds the events that wait for a look. Past it they count as lost, like the kernel's own overflow.
 const maxHints = 1 << 16
 
+// spentByAll is what all the process's watchers have spent of their budgets.
+var spentByAll atomic.Int64
+
 // A kernel turns fsnotify's events into hints. One goroutine does only that, so that the system's queue stays short.
 type kernel struct {
 	notifier *fsnotify.Watcher
 	wake     chan struct{} // closed after the notifier is
 
+	budget, budgetOfAll int
+
 	// These are guarded by the Watcher's lock.
 	byID    map[sandbox.FileID]*folder
-	budget  int // what is left
+	spent   int
 	aliases aliases
 
 	// mu is never held over a call to the notifier, which may be waiting for its events to be taken.
@@ -39,14 +45,22 @@ func openKernel(budget int) *kernel {
 		return nil
 	}
 	k := &kernel{
-		notifier: notifier, wake: make(chan struct{}, 1), budget: budget,
+		notifier: notifier, wake: make(chan struct{}, 1), budget: budget, budgetOfAll: max(budget, Budget()),
 		byID: map[sandbox.FileID]*folder{}, byAlias: map[string]*folder{}, hints: map[*folder]*hint{},
 	}
 	go k.drain()
 	return k
 }
 
-func (k *kernel) close() { _ = k.notifier.Close() }
+func (k *kernel) close() {
+	_ = k.notifier.Close()
+	k.spend(-k.spent)
+}
+
+func (k *kernel) spend(cost int) {
+	k.spent += cost
+	spentByAll.Add(int64(cost))
+}
 
 // add leaves the folder unarmed if it fails.
 func (k *kernel) add(f *folder, dir *sandbox.Dir) {
@@ -55,7 +69,7 @@ func (k *kernel) add(f *folder, dir *sandbox.Dir) {
 		k.remove(other)
 	}
 	cost := costOf(dir)
-	if cost > k.budget {
+	if k.spent+cost > k.budget || int(spentByAll.Load())+cost > k.budgetOfAll {
 		return
 	}
 	alias, release, err := k.aliases.pin(dir, k.byAlias)
@@ -67,7 +81,8 @@ func (k *kernel) add(f *folder, dir *sandbox.Dir) {
 	k.byAlias[alias] = f
 	k.mu.Unlock()
 	f.alias, f.cost, k.byID[f.id] = alias, cost, f
-	if k.budget -= cost; k.notifier.Add(alias) != nil {
+	k.spend(cost)
+	if k.notifier.Add(alias) != nil {
 		k.remove(f)
 	}
 }
@@ -78,7 +93,7 @@ func (k *kernel) remove(f *folder) {
 	delete(k.byAlias, f.alias)
 	k.mu.Unlock()
 	delete(k.byID, f.id)
-	k.budget += f.cost
+	k.spend(-f.cost)
 	f.alias = ""
 }
 

@@ -49,6 +49,27 @@ func TestCyclesLeakNothing(t *testing.T) {
 	})
 }
 
+func TestWatchersShareOneBudget(t *testing.T) {
+	s := newScene(t, false)
+	dir, err := s.box.OpenDir(".")
+	s.must(err)
+	defer dir.Close()
+	s.eventually("earlier watchers have given everything back", func() bool { return spentByAll.Load() == 0 })
+	first, second := openKernel(Budget()), openKernel(Budget())
+	defer second.close()
+	first.spend(Budget())
+	f := &folder{path: dir.Path()}
+	second.add(f, dir)
+	if f.armed() {
+		t.Error("a watcher got a watch that another had spent")
+	}
+	first.close()
+	second.add(f, dir)
+	if !f.armed() {
+		t.Error("a closed watcher kept its watches")
+	}
+}
+
 func TestLinkSwappedInBeforeTheWatchIsSetIsNotFollowed(t *testing.T) {
 	s := newScene(t, false)
 	s.do("mkdir d", "mkdir ../out")

@@ -7,7 +7,7 @@ func WhyPolled(*sandbox.Dir) string {
 	return "Windows, where a watch would keep folders from being renamed or made again"
 }
 
-// Budget returns how many folders one [Watcher] may have the kernel watch.
+// Budget returns how many folders the process's watchers together may have the kernel watch.
 func Budget() int { return 0 }
 
 func costOf(*sandbox.Dir) int { return 1 }

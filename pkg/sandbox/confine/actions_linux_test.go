@@ -19,7 +19,7 @@ import (
 )
 
 // The test binary is also the program that tries what a shell cannot.
-func TestMain(m *testing.M) {
+func init() {
 	if len(os.Args) == 4 && os.Args[1] == "attempt" {
 		if err := attempt(os.Args[2], os.Args[3]); err != nil {
 			fmt.Println(err)
@@ -27,7 +27,6 @@ func TestMain(m *testing.M) {
 		}
 		syscall.Exit(0)
 	}
-	os.Exit(m.Run())
 }
 
 func attempt(action, target string) error {

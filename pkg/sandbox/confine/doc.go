@@ -18,6 +18,7 @@
 //   - Files that the user will later run outside, such as a Makefile.
 //   - A denied file that appears or is replaced while a command is running is open to that
 //     command: a replaced one for a moment, a new one until the next command starts.
+//   - A denied file's content under another name, as a copy or a hard link made outside has it.
 //   - A protected name that does not exist can be created. [Jail.News] reports it.
 //   - Processor time, memory and disk space.
 package confine

@@ -5,11 +5,18 @@ import (
 	"encoding/binary"
 	"os"
 	"path/filepath"
-	"strconv"
-	"strings"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/mcptrio/mcptrio/internal/fstype"
+	"github.com/mcptrio/mcptrio/pkg/watch"
 )
+
+// maxWatches bounds the watches of all the process's jails together, since the user's other programs draw on the same limit.
+const maxWatches = 8192
+
+var watchesInUse atomic.Int64
 
 // notifier is inotify, read directly. A library's channel cannot say "that is all so far",
 // and a command must not start before the changes that came before it are known.
@@ -27,38 +34,35 @@ func newNotifier() *notifier {
 	if err != nil {
 		return &notifier{}
 	}
-	// Leave half of the user's watches to editors and other programs.
-	text, _ := os.ReadFile("/proc/sys/fs/inotify/max_user_watches")
-	limit, _ := strconv.Atoi(strings.TrimSpace(string(text)))
 	return &notifier{
-		file: os.NewFile(uintptr(fd), "inotify"), fd: fd, limit: max(limit, 8192) / 2,
+		file: os.NewFile(uintptr(fd), "inotify"), fd: fd, limit: min(maxWatches, watch.Budget()/2),
 		watches: map[string]int{}, paths: map[int]string{}, buffer: make([]byte, 32<<10),
 	}
 }
 
-func (n *notifier) watch(dir string) bool {
-	if len(n.watches) >= n.limit || isRemote(dir) {
+// watch reports whether the kernel will tell of every change to a folder's entries.
+// The last eighth of the watches is kept for urgent folders.
+func (n *notifier) watch(dir string, urgent bool) bool {
+	limit := n.limit
+	if !urgent {
+		limit -= limit / 8
+	}
+	if int(watchesInUse.Load()) >= limit || !fstype.OfPath(dir).Notifies {
 		return false
 	}
 	const events = unix.IN_CREATE | unix.IN_DELETE | unix.IN_MOVE | unix.IN_ONLYDIR | unix.IN_DONT_FOLLOW
 	wd, err := unix.InotifyAddWatch(n.fd, dir, events)
-	if err == nil {
-		n.watches[dir], n.paths[wd] = wd, dir
+	if err != nil {
+		return false
 	}
-	return err == nil
-}
-
-// isRemote reports whether a folder can change without this kernel hearing of it.
-func isRemote(dir string) bool {
-	var stat unix.Statfs_t
-	if unix.Statfs(dir, &stat) != nil {
-		return true
+	if n.watches[dir] != wd { // another folder had this path
+		n.unwatch(dir)
 	}
-	switch stat.Type {
-	case unix.NFS_SUPER_MAGIC, unix.CIFS_SUPER_MAGIC, unix.SMB2_SUPER_MAGIC, unix.V9FS_MAGIC, unix.FUSE_SUPER_MAGIC:
-		return true
+	if n.paths[wd] == "" {
+		watchesInUse.Add(1)
 	}
-	return false
+	n.watches[dir], n.paths[wd] = wd, dir
+	return true
 }
 
 func (n *notifier) unwatch(dir string) {
@@ -66,6 +70,7 @@ func (n *notifier) unwatch(dir string) {
 	delete(n.watches, dir)
 	if ok && n.paths[wd] == dir { // else the folder has moved, and is watched under its new name
 		delete(n.paths, wd)
+		watchesInUse.Add(-1)
 		_, _ = unix.InotifyRmWatch(n.fd, uint32(wd))
 	}
 }
@@ -107,4 +112,7 @@ func (n *notifier) wait() bool {
 }
 
 // close may run beside wait, but not beside the other methods, and is the last of them.
-func (n *notifier) close() { n.file.Close() }
+func (n *notifier) close() {
+	n.file.Close()
+	watchesInUse.Add(-int64(len(n.paths)))
+}

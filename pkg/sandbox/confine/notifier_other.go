@@ -6,7 +6,7 @@ package confine
 type notifier struct{}
 
 func newNotifier() *notifier                                { return nil }
-func (*notifier) watch(string) bool                         { return false }
+func (*notifier) watch(string, bool) bool                   { return false }
 func (*notifier) unwatch(string)                            {}
 func (*notifier) drain() (paths map[string]bool, lost bool) { return nil, false }
 func (*notifier) wait() bool                                { return false }

@@ -8,13 +8,9 @@ import (
 	"slices"
 	"sync/atomic"
 	"syscall"
-	"time"
 
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
-
-// timestampSlack covers file systems that keep coarse times.
-const timestampSlack = 2 * time.Second
 
 // survey keeps the set of denied and protected names in the roots. It reads every
 // folder once; after that the kernel says what changed, or else folders' times do.
@@ -23,10 +19,11 @@ type survey struct {
 	box      *sandbox.Sandbox
 	notifier *notifier
 	folders  map[string]*folder
-	polled   map[string]*folder // those that the notifier does not watch
+	polled   map[string]*folder // those for which the notifier is not relied on
 	entered  map[string]bool    // denied folders whose entries are judged one by one
 	found    map[string]*sandbox.Refusal
-	changed  bool // an entry of found has come, gone or been replaced
+	changed  bool  // an entry of found has come, gone or been replaced
+	err      error // a shortage that has kept a folder from being listed, until the next poll
 
 	ready  chan struct{} // closed once the roots have been read
 	closed atomic.Bool
@@ -34,8 +31,10 @@ type survey struct {
 
 type folder struct {
 	children map[string]bool // its subfolders and findings, by path
-	info     fs.FileInfo
-	listed   time.Time
+
+	// These are set only for a polled folder.
+	stamp   stamp // from just before it was listed
+	settled bool
 }
 
 // startSurvey reads the roots in the background. Until it is ready, only close may be called.
@@ -62,7 +61,8 @@ func (s *survey) close() {
 	}()
 }
 
-// update brings found up to date with every change that was complete before the call.
+// update takes in the changes that the kernel has told of. After update and poll,
+// found is up to date with every change that was complete before the calls.
 func (s *survey) update() {
 	paths, lost := s.notifier.drain()
 	for _, root := range s.box.Roots() {
@@ -84,9 +84,13 @@ func (s *survey) update() {
 			s.visit(path, info.Mode().Type())
 		}
 	}
-	for path, f := range s.polled {
-		info, err := os.Lstat(path)
-		if err != nil || !os.SameFile(info, f.info) || info.ModTime().After(f.listed.Add(-timestampSlack)) {
+}
+
+// poll lists again the polled folders that have changed. Its cost grows with their number.
+func (s *survey) poll() {
+	s.err = nil
+	for _, path := range changedFolders(s.polled) {
+		if f := s.polled[path]; f != nil { // else it went with a folder above it
 			s.list(path, f)
 		}
 	}
@@ -138,7 +142,8 @@ func (s *survey) scan(path string) {
 	if s.closed.Load() || slices.Contains([]string{"/proc", "/sys", "/dev", "/run"}, path) {
 		return // with / as a root, commands still get the jail's own
 	}
-	if !s.notifier.watch(path) {
+	// Only the parent's watch would tell that a watched folder has been replaced.
+	if s.polled[filepath.Dir(path)] != nil || !s.notifier.watch(path, false) {
 		s.polled[path] = f
 	}
 	s.list(path, f)
@@ -146,10 +151,14 @@ func (s *survey) scan(path string) {
 
 func (s *survey) list(path string, f *folder) {
 	if s.polled[path] != nil {
-		f.listed = time.Now()
-		f.info, _ = os.Lstat(path)
+		f.stamp = stampOf(path)
+		f.settled = f.stamp.settled()
 	}
 	entries, err := os.ReadDir(path)
+	if isShortage(err) {
+		s.err, s.polled[path], f.settled = err, f, false
+		return
+	}
 	if (errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENAMETOOLONG)) && s.folders[filepath.Dir(path)] != nil {
 		// Its owner could make it readable again, and who knows what is in it.
 		s.found[path], s.changed = &sandbox.Refusal{Reason: sandbox.Denied, Path: path, Rule: "for folders that cannot be listed"}, true
@@ -162,6 +171,20 @@ func (s *survey) list(path string, f *folder) {
 	for child := range gone {
 		if !f.children[child] {
 			s.forget(child)
+		}
+	}
+	if s.polled[path] != nil {
+		s.watchFindings(path, f)
+	}
+}
+
+// watchFindings asks for a watch on a polled folder that holds a denied or protected name,
+// so that a running command loses a replaced one at once and not at the next poll.
+func (s *survey) watchFindings(path string, f *folder) {
+	for child := range f.children {
+		if s.found[child] != nil {
+			s.notifier.watch(path, true)
+			return
 		}
 	}
 }

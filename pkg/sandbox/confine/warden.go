@@ -67,6 +67,9 @@ func (w *warden) run(c Command) (*Process, error) {
 	}
 	<-w.survey.ready
 	w.review()
+	if err := w.survey.err; err != nil {
+		return nil, fmt.Errorf("cannot search for denied names: %w", err)
+	}
 	if err := w.decideDenied(); err != nil {
 		return nil, err
 	}
@@ -95,7 +98,9 @@ func (w *warden) follow(s *survey) {
 	for <-s.ready; s.notifier.wait(); time.Sleep(batching) {
 		w.mu.Lock()
 		if w.survey != nil {
-			if w.update(); len(w.running) > 0 {
+			w.survey.update()
+			w.noteChanges()
+			if len(w.running) > 0 {
 				if err := w.guard(); err != nil {
 					w.stopAll(err.Error())
 				}
@@ -111,8 +116,8 @@ func (w *warden) stopAll(cause string) {
 	}
 }
 
-func (w *warden) update() {
-	if w.survey.update(); w.survey.changed {
+func (w *warden) noteChanges() {
+	if w.survey.changed {
 		w.survey.changed, w.unreviewed, w.stale = false, true, true
 		w.undoRedirects()
 	}
@@ -126,7 +131,9 @@ func (w *warden) review() {
 		return
 	}
 	still := slices.DeleteFunc(slices.Clone(w.running), (*Process).isGone)
-	w.update()
+	w.survey.update()
+	w.survey.poll()
+	w.noteChanges()
 	byCommand := len(w.running) > 0
 	w.running = still
 	if !w.unreviewed {
