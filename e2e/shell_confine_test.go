@@ -50,7 +50,9 @@ func TestShellCopyOfADeniedFolderFails(t *testing.T) {
 
 func TestShellRefusesTheCanarysFlag(t *testing.T) {
 	file := tree(t, files{"file": "kept"}) + "/file"
-	output, _ := command(t, "mcp-shell", "--mcptrio-confine-canary", "write", file).CombinedOutput()
+	server := command(t, "mcp-shell", "--mcptrio-confine-canary", "write", file)
+	server.Stderr = nil
+	output, _ := server.CombinedOutput()
 	wantContains(t, string(output), "unknown flag")
 	content, err := os.ReadFile(file)
 	must(t, err)

@@ -49,10 +49,10 @@ func (w *walls) cover(g guard) error {
 		return nil
 	}
 	var mount int
-	switch {
-	case g.Kind == pinned:
+	switch g.Kind {
+	case pinned:
 		mount, err = cloneMount(target, mountPlain)
-	case g.Kind == readOnly:
+	case readOnly:
 		mount, err = cloneMount(target, mountReadOnly)
 	default:
 		mount, err = cloneMountAt(maskFor(g.Path, stat.Mode&unix.S_IFMT == unix.S_IFDIR), mountReadOnly)
