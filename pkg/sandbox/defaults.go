@@ -1,28 +1,6 @@
 package sandbox
 
-import (
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
-)
-
-// isSecret reports whether a folded name is hidden by default.
-// It is code rather than globs because a search asks it about every file.
-func isSecret(name string) bool {
-	switch name {
-	case ".env", ".ssh", ".aws", ".gnupg", ".netrc", "_netrc", ".git-credentials":
-		return true
-	}
-	switch {
-	case strings.HasPrefix(name, ".env."):
-		return !slices.Contains([]string{".example", ".sample", ".template"}, filepath.Ext(name))
-	case strings.HasPrefix(name, "id_"):
-		isKey := slices.ContainsFunc([]string{"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"}, func(key string) bool { return strings.HasPrefix(name, key) })
-		return isKey && slices.Contains([]string{"", ".pem", ".key", ".ppk", ".bak", ".old"}, filepath.Ext(name))
-	}
-	return strings.HasPrefix(name, "ssh_host_") && strings.HasSuffix(name, "_key")
-}
+import "path/filepath"
 
 // protectedAnywhere names what git or an MCP host runs or obeys in a project.
 var protectedAnywhere = []string{
@@ -44,13 +22,11 @@ var protectedAtHome = []string{
 	".config/Code/User/mcp.json", "Library/Application Support/Code/User/mcp.json", "AppData/Roaming/Code/User/mcp.json",
 }
 
-func defaultProtected() rules {
+func defaultProtected(home string) rules {
 	protected := mapped(protectedAnywhere, func(glob string) rule { return newRule(glob, "**/"+glob) })
-	home, err := os.UserHomeDir()
-	if err != nil {
+	if home == "" {
 		return protected
 	}
-	home = realPath(home)
 	for _, name := range protectedAtHome {
 		path := filepath.Join(home, name)
 		protected = append(protected, literalRule(path))

@@ -10,6 +10,7 @@ import (
 
 // A Dir is an open folder. Its methods take a single name, check it against the
 // policy, and never follow a link. The name "." means the folder itself.
+// Give them names as [Dir.List] or an [Entry] spells them: only [Sandbox.Resolve] sees through a short name such as ENV~1.
 // All but Close are safe for concurrent use, though only one List at a time.
 type Dir struct {
 	place
@@ -76,7 +77,7 @@ func (d *Dir) Stat(name string) (Info, error) {
 	if err != nil {
 		return Info{}, d.fail("stat", name, err)
 	}
-	if len(d.box.policy.Types)+len(d.box.allow) > 0 { // these rules depend on what the name turns out to be
+	if len(d.box.policy.Types)+len(d.box.allow) > 0 || isEnvFile(foldName(name)) { // these rules depend on what the name turns out to be
 		if err := d.checkRead(name, info.Mode.Type()); err != nil {
 			return Info{}, err
 		}

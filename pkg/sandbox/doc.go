@@ -10,17 +10,18 @@
 //
 //   - No operation reads or changes anything outside the roots, even if a link
 //     or folder is swapped in while the operation runs.
-//   - A denied name cannot be reached through a link, another case or Unicode
-//     form, or by renaming a folder above it, and is left out of listings.
+//   - A denied name cannot be reached through a link, another case, a
+//     [LookAlike] or a short name, or by renaming a folder above it, and is left out of listings.
 //   - Opening a pipe, socket or device fails at once instead of blocking.
 //   - No handle is held between operations, so a drive can be ejected, and a
 //     root that is deleted and made again keeps working.
 //
 // # Not covered
 //
-//   - Rules go by name. A hard link to a denied file, a copy of it that
-//     another program makes, or the target of a link with a denied name, is an
-//     ordinary file.
+//   - Rules go by name. A hard link to a denied file, or a copy of it that
+//     another program makes, is an ordinary file. The target of a link with a
+//     secret's name is hidden only if the link was near the top of a root or the
+//     home folder when the sandbox was first used.
 //   - Whatever is mounted below a root is inside it.
 //   - A folder that another program moves away stays usable through a [Dir]
 //     that is already open on it.

@@ -13,8 +13,8 @@ import (
 
 const forbiddenInName = "/"
 
-// isAlias reports whether the system would take the name for another one.
-func isAlias(string) bool { return false }
+// isDevice reports whether the system would take the name for a device.
+func isDevice(string) bool { return false }
 
 // dirHandle and fileHandle are all of this package that talks to the system.
 type (

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 	"unsafe"
@@ -16,14 +15,8 @@ import (
 
 const forbiddenInName = `/\:` // a colon names a stream of another file
 
-// isAlias reports whether the system would take the name for another one:
-// a device such as NUL, or an 8.3 short name such as ENV~1.
-func isAlias(name string) bool {
-	stem, extension, _ := strings.Cut(name, ".")
-	_, number, _ := strings.Cut(stem, "~")
-	short := len(stem) <= 8 && len(extension) <= 3 && number != "" && strings.Trim(number, "0123456789") == ""
-	return short || name != ".." && !filepath.IsLocal(name)
-}
+// isDevice reports whether the system would take the name for a device, such as NUL.
+func isDevice(name string) bool { return name != ".." && !filepath.IsLocal(name) }
 
 // dirHandle and fileHandle are all of this package that talks to the system.
 // os.Root keeps each step inside its folder; the checks here keep it from following links at all.

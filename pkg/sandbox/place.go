@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// A place is a folder as the policy sees it. It decides by names alone and
-// touches no file, so the same decisions serve handles and bare paths.
+// A place is a folder as the policy sees it. It decides by paths and
+// needs no handle, so the same decisions serve handles and bare paths.
 type place struct {
 	box  *Sandbox
 	root *root
@@ -17,6 +17,8 @@ type place struct {
 	// secret is the hidden name that this folder has or lies below. Such a
 	// folder is entered only on the way to something that Policy.Allow names.
 	secret string
+	// envFolder is this folder's name if that is one such as .env. Only a virtual environment's files show in it.
+	envFolder string
 	// whole is set inside a tree that is being made or removed as one piece.
 	whole bool
 }
@@ -33,29 +35,13 @@ func (p *place) hides(name string, kind fs.FileMode) (Reason, string) {
 	if rule := box.deny.match(p.path, folded); rule != "" {
 		return Denied, rule
 	}
-	if secret := p.secretFor(name, folded); secret != "" && (!kind.IsDir() || box.allow.through(join(p.path, name)) == "") {
+	if secret := p.secretFor(name, folded, kind); secret != "" && (!kind.IsDir() || box.allow.through(join(p.path, name)) == "") {
 		return Secret, secret
 	}
 	if types := box.policy.Types; len(types) > 0 && kind.IsRegular() && !hasType(folded, types) {
 		return WrongType, strings.Join(types, ", ")
 	}
 	return 0, ""
-}
-
-// foldName also drops the trailing dots and spaces that FAT and NTFS ignore.
-func foldName(name string) string {
-	name = fold(name)
-	for len(name) > 1 && (name[len(name)-1] == '.' || name[len(name)-1] == ' ') {
-		name = name[:len(name)-1]
-	}
-	return name
-}
-
-func (p *place) secretFor(name, folded string) string {
-	if p.secret == "" && !isSecret(folded) || p.box.allow.match(p.path, folded) != "" {
-		return ""
-	}
-	return cmp.Or(p.secret, name)
 }
 
 func hasType(name string, types []string) bool {
@@ -108,7 +94,8 @@ func (p *place) checkMove(name string, kind fs.FileMode) error {
 		return err
 	}
 	box, path := p.box, join(p.path, name)
-	rule := cmp.Or(box.private.through(path), box.deny.through(path), p.secretFor(name, foldName(name)))
+	inner := p.enter(name)
+	rule := cmp.Or(box.private.through(path), box.deny.through(path), inner.secret, inner.envFolder, box.secretBelow(path), box.linkTargets().through(path))
 	if rule == "" && box.allow.match(p.path, foldName(name)) == "" {
 		rule = cmp.Or(box.allow.through(path), box.protected().through(path))
 	}
@@ -125,7 +112,7 @@ func (p *place) checkRemove(name string, kind fs.FileMode) error {
 	}
 	path := join(p.path, name)
 	for _, r := range p.box.roots {
-		if Contains(fold(path), fold(r.Path)) {
+		if strings.HasPrefix(foldPath(r.Path)+"/", strings.TrimSuffix(foldPath(path), "/")+"/") {
 			return p.box.refuse(Anchored, path, "the allowed folder "+r.Path)
 		}
 	}
@@ -138,14 +125,18 @@ func (p *place) enter(name string) place {
 	if name == "." {
 		return inner
 	}
-	inner.path, inner.secret = join(p.path, name), p.secretFor(name, foldName(name))
+	folded := foldName(name)
+	inner.path, inner.secret, inner.envFolder = join(p.path, name), p.secretFor(name, folded, fs.ModeDir), ""
+	if isEnvFile(folded) && p.box.allow.match(p.path, folded) == "" {
+		inner.envFolder = name
+	}
 	return inner
 }
 
 // CheckRead returns the [Refusal] that reading a real, absolute path would
 // meet, or nil. kind is the file's type, as [fs.FileMode.Type] gives it.
 //
-// It judges names alone and follows no link, which suits paths that this
+// It judges the path as written and resolves no link or short name, which suits paths that this
 // package or the kernel reported. To use a file, call [Sandbox.Resolve].
 func (s *Sandbox) CheckRead(path string, kind fs.FileMode) error {
 	return s.check(path, kind, (*place).checkRead)

@@ -24,7 +24,7 @@ type Root struct {
 // A Policy says what may be read and changed.
 //
 // Deny, Protect and Allow hold doublestar globs, compared without regard to
-// case. A glob that starts with / or ~/ names one place, and in Deny also that
+// case or [LookAlike] characters. A glob that starts with / or ~/ names one place, and in Deny also that
 // place below each root; any other matches at every depth.
 // A glob that matches a folder covers all that is in it.
 type Policy struct {
@@ -47,11 +47,21 @@ type Policy struct {
 	Advice func(*Refusal) string
 }
 
-// Validate reports a malformed glob, for a program that learns its roots later. [New] does so too.
+// Validate reports a malformed glob, type or size, for a program that learns its roots later. [New] does so too.
 func (p Policy) Validate() error {
+	if p.MaxFileSize < 0 {
+		return fmt.Errorf("the limit on a file's size is %d, but must not be negative", p.MaxFileSize)
+	}
+	for _, text := range p.Types {
+		if t := foldType(text); t == "" || strings.ContainsAny(t, `/\*`) {
+			return fmt.Errorf("%q is not a type of file; write an extension or a whole name, such as md or Makefile", text)
+		}
+	}
 	_, err := parseRules(slices.Concat(p.Deny, p.Allow, p.Protect))
 	return err
 }
+
+func foldType(text string) string { return fold(strings.TrimLeft(strings.TrimSpace(text), "*.")) }
 
 // A Sandbox enforces a [Policy]. It never changes, and is safe for concurrent use.
 type Sandbox struct {
@@ -60,6 +70,8 @@ type Sandbox struct {
 	nested               bool // some root lies inside another
 	deny, allow, private rules
 	protected            func() rules // built on the first write, since it follows links in the home folder
+	linkTargets          func() rules // what links with hidden names lead to, found on first use
+	home                 string       // real; empty if there is none
 }
 
 type root struct {
@@ -73,18 +85,22 @@ func New(policy Policy) (*Sandbox, error) {
 	if len(policy.Roots) == 0 {
 		return nil, errors.New("no folders are allowed")
 	}
-	policy.MaxFileSize = cmp.Or(policy.MaxFileSize, DefaultMaxFileSize)
-	policy.Types = mapped(policy.Types, func(t string) string { return fold(strings.TrimLeft(strings.TrimSpace(t), "*.")) })
-	policy.Private = mapped(policy.Private, realPath)
-
-	deny, denyErr := parseRules(policy.Deny)
-	allow, allowErr := parseRules(policy.Allow)
-	protect, protectErr := parseRules(policy.Protect)
-	if err := errors.Join(denyErr, allowErr, protectErr); err != nil {
+	if err := policy.Validate(); err != nil {
 		return nil, err
 	}
+	policy.MaxFileSize = cmp.Or(policy.MaxFileSize, DefaultMaxFileSize)
+	policy.Types = mapped(policy.Types, foldType)
+	policy.Private = mapped(policy.Private, realPath)
+
+	deny, _ := parseRules(policy.Deny) // Validate has checked all three
+	allow, _ := parseRules(policy.Allow)
+	protect, _ := parseRules(policy.Protect)
 	s := &Sandbox{policy: policy, deny: deny, allow: allow, private: mapped(policy.Private, literalRule)}
-	s.protected = sync.OnceValue(func() rules { return append(protect, defaultProtected()...) })
+	if home, err := os.UserHomeDir(); err == nil {
+		s.home = realPath(home)
+	}
+	s.protected = sync.OnceValue(func() rules { return append(protect, defaultProtected(s.home)...) })
+	s.linkTargets = sync.OnceValue(s.findLinkTargets)
 	for _, given := range policy.Roots {
 		if err := s.addRoot(given); err != nil {
 			return nil, err

@@ -39,8 +39,7 @@ func TestTypesAndSize(t *testing.T) {
 
 func TestHomeFolder(t *testing.T) {
 	top, hasLinks := build(t, map[string]string{".zshrc": "", ".bashrc": "->dotfiles/bashrc", "dotfiles/bashrc": "", "project/.zshrc": ""})
-	t.Setenv("HOME", top)
-	t.Setenv("USERPROFILE", top)
+	setHome(t, top)
 	want := map[string]sandbox.Reason{"~/.zshrc": sandbox.Protected, "~/.profile": sandbox.Protected, "~/project/.zshrc": allowed}
 	if hasLinks {
 		want["dotfiles/bashrc"] = sandbox.Protected
@@ -85,13 +84,6 @@ func TestRootThatIsRemovedAndMadeAgain(t *testing.T) {
 	check(os.Rename(filepath.Join(top, "next"), root))
 	if content, err := box.ReadFile("file"); string(content) != "new" {
 		t.Errorf("got %q, %v", content, err)
-	}
-}
-
-func TestTwoLookAlikesAreAmbiguous(t *testing.T) {
-	top, _ := build(t, map[string]string{"a\u00a0b": "", "a\u202fb": ""})
-	if _, err := open(top, sandbox.Policy{}).ReadFile("a b"); err == nil || !strings.Contains(err.Error(), "Ambiguous") {
-		t.Errorf("got %v", err)
 	}
 }
 

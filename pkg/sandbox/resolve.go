@@ -7,9 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
 )
 
 // An Intent says what a path is being resolved for. Combine them with |.
@@ -19,6 +16,7 @@ const (
 	Read     Intent = 0
 	Write    Intent = 1 << iota // refuse a path that may not be changed
 	NoFollow                    // if the last name is a link, mean the link itself
+	Exact                       // take no look-alike for a name that is missing, as when restoring a recorded path
 )
 
 const (
@@ -93,7 +91,7 @@ func (e *Entry) walk(intent Intent) (restart string, err error) {
 		if err := e.dir.checkTyped(name); err != nil {
 			return "", err
 		}
-		e.names[0], e.Info, err = e.dir.lookUp(name)
+		e.names[0], e.Info, err = e.dir.lookUp(name, intent)
 		name = e.names[0]
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
@@ -135,12 +133,12 @@ func (e *Entry) settleMissing(check func(*place, string, fs.FileMode) error) err
 // name is looked up, so that a refusal does not tell whether a hidden file exists.
 func (d *Dir) checkTyped(name string) error {
 	if isReserved(name) {
-		return pathError("use", join(d.path, name), errors.New("this name is reserved; choose another, or use the long form of a short name"))
+		return pathError("use", join(d.path, name), errors.New("this name is reserved; choose another"))
 	}
 	return d.checkRead(name, fs.ModeDir)
 }
 
-func isReserved(name string) bool { return IsTemp(foldName(name)) || isAlias(name) }
+func isReserved(name string) bool { return IsTemp(foldName(name)) || isDevice(name) }
 
 func (d *Dir) follow(link, rest string) (string, error) {
 	target, err := d.Readlink(link)
@@ -151,34 +149,4 @@ func (d *Dir) follow(link, rest string) (string, error) {
 		target = join(d.path, filepath.FromSlash(target))
 	}
 	return join(target, rest), nil
-}
-
-// lookUp finds a name as typed or else its one look-alike. macOS stores accents
-// decomposed and puts U+202F in screenshots' names, and nobody types either.
-func (d *Dir) lookUp(name string) (string, Info, error) {
-	info, err := d.handle.stat(name)
-	if errors.Is(err, fs.ErrNotExist) && strings.ContainsFunc(name, func(r rune) bool { return r == ' ' || r >= utf8.RuneSelf }) {
-		listing, _ := d.List() // a folder that cannot be listed has no look-alikes to offer
-		var alike []string
-		key := LookAlike(name)
-		for _, entry := range listing.Entries {
-			if LookAlike(entry.Name) == key {
-				alike = append(alike, entry.Name)
-			}
-		}
-		if len(alike) > 1 {
-			return name, info, fmt.Errorf("Ambiguous Unicode path component: %s could be any of %+q; give one exactly", name, alike)
-		}
-		if len(alike) == 1 {
-			name = alike[0]
-			info, err = d.handle.stat(name)
-		}
-	}
-	return name, info, d.fail("stat", name, err)
-}
-
-// LookAlike returns one form for all the names that read the same:
-// composed accents, and a plain space for a no-break one.
-func LookAlike(name string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(norm.NFC.String(name), "\u202f", " "), "\u00a0", " ")
 }

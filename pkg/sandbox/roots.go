@@ -38,7 +38,7 @@ func (s *Sandbox) findRoot(path string) (*root, []string) {
 	for {
 		info, err := os.Stat(prefix)
 		if err != nil {
-			return nil, nil
+			return s.lookAlikeRoot(path)
 		}
 		for _, r := range s.roots {
 			if rootInfo, err := os.Stat(r.Path); err == nil && os.SameFile(info, rootInfo) {
@@ -50,6 +50,25 @@ func (s *Sandbox) findRoot(path string) (*root, []string) {
 		}
 		prefix, names = join(prefix, names[0]), names[1:]
 	}
+}
+
+// lookAlikeRoot is rootOf for a path that does not exist as typed, and starts with a look-alike of one root.
+// Roots inside that one are found on the way down.
+func (s *Sandbox) lookAlikeRoot(path string) (*root, []string) {
+	var found *root
+	for _, r := range s.roots {
+		switch {
+		case !Contains(LookAlike(r.Path), LookAlike(path)):
+		case found == nil || Contains(r.Path, found.Path):
+			found = r
+		case !Contains(found.Path, r.Path):
+			return nil, nil
+		}
+	}
+	if found == nil {
+		return nil, nil
+	}
+	return found, split(path)[len(split(found.Path)):]
 }
 
 // open returns a new handle on the root. Opening by path is quick but would follow
@@ -87,7 +106,7 @@ func (s *Sandbox) rootAt(path string, handle dirHandle) *root {
 		return nil
 	}
 	for _, r := range s.roots {
-		if r.Path == path || fold(r.Path) == fold(path) && idOf(handle) == *r.id.Load() {
+		if r.Path == path || foldPath(r.Path) == foldPath(path) && idOf(handle) == *r.id.Load() {
 			return r
 		}
 	}

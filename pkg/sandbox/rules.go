@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -60,7 +59,13 @@ func trimGlob(glob string) string {
 func literalRule(path string) rule { return newRule(path, quoteGlob(path)) }
 
 func newRule(text, glob string) rule {
-	glob = fold(glob)
+	names := strings.Split(fold(glob), "/")
+	for i, name := range names {
+		if !strings.Contains(name, "*") { // trimming would widen *. to *
+			names[i] = trimName(name)
+		}
+	}
+	glob = strings.Join(names, "/")
 	last := glob[strings.LastIndexByte(glob, '/')+1:]
 	return rule{text: text, glob: glob, last: last, literal: !strings.ContainsAny(last, globSyntax)}
 }
@@ -106,15 +111,32 @@ func (rs rules) through(dir string) string {
 	return ""
 }
 
-func foldPath(path string) string { return fold(filepath.ToSlash(path)) }
+// foldPath is foldName for each name of a path.
+func foldPath(path string) string {
+	path = fold(filepath.ToSlash(path))
+	if !strings.Contains(path, "./") && !strings.Contains(path, " /") {
+		return trimName(path)
+	}
+	return strings.Join(mapped(strings.Split(path, "/"), trimName), "/")
+}
 
-// fold maps together the spellings that some file system takes for one name.
+func foldName(name string) string { return trimName(fold(name)) }
+
+// trimName drops the trailing dots and spaces that FAT and NTFS ignore.
+func trimName(name string) string {
+	for len(name) > 1 && (name[len(name)-1] == '.' || name[len(name)-1] == ' ') {
+		name = name[:len(name)-1]
+	}
+	return name
+}
+
+// fold maps together the spellings that some file system, or a reader, takes for one name.
 // It applies everywhere, since any system can mount a disk that ignores case.
 func fold(name string) string {
 	upper := false
 	for i := range len(name) {
 		if name[i] >= utf8.RuneSelf {
-			return norm.NFC.String(cases.Fold().String(strings.Map(dropInvisible, name)))
+			return norm.NFC.String(cases.Fold().String(LookAlike(name)))
 		}
 		upper = upper || name[i]-'A' <= 'Z'-'A'
 	}
@@ -122,12 +144,4 @@ func fold(name string) string {
 		return strings.ToLower(name)
 	}
 	return name
-}
-
-// dropInvisible removes the format characters that HFS+ ignores in names.
-func dropInvisible(r rune) rune {
-	if unicode.Is(unicode.Cf, r) {
-		return -1
-	}
-	return r
 }
