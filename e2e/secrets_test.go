@@ -1,0 +1,54 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+var homeWithCredentials = files{
+	".kube/config":          "token: hunter2x\n",
+	".npmrc":                "//npm.example/:_authToken=hunter2x\n",
+	".codex/auth.json":      "hunter2x\n",
+	"prod.env":              "KEY=hunter2x\n",
+	"app/.npmrc":            "engine-strict=true\n",
+	"app/.env/bin/activate": "deactivate\n",
+}
+
+func TestCredentialsAreHidden(t *testing.T) {
+	dir := tree(t, homeWithCredentials)
+	c := connect(t, modern, command(t, "mcp-fs", dir))
+	c.fails("read_text_file", args{"path": ".kube/config"}, "--allow '.kube/config'")
+	c.fails("move_file", args{"source": ".kube", "destination": "kube"}, "cannot be moved")
+	wantEqual(t, c.ok("grep_files", args{"pattern": "hunter2|engine"}).Text, "app/.npmrc:1:engine-strict=true")
+
+	c.ok("delete_file", args{"path": "app", "recursive": true})
+	c.ok("undo", args{})
+	wantEqual(t, contentOf(t, dir, "app/.env/bin/activate"), "deactivate\n")
+}
+
+func TestCredentialsAreHiddenFromCommands(t *testing.T) {
+	needNamespaces(t)
+	s := startShell(t, tree(t, homeWithCredentials))
+	wantEqual(t, s.succeeds("grep -rhs hunter2 .; cat app/.npmrc app/.env/bin/activate"), "engine-strict=true\ndeactivate\n")
+}
+
+func TestLookAlikeNameHasNoTwin(t *testing.T) {
+	dir := tree(t, files{"Ana’s.md": "old"})
+	wantOnly := func(name string) {
+		t.Helper()
+		entries, err := os.ReadDir(dir)
+		if err != nil || len(entries) != 1 {
+			t.Fatalf("the folder holds %v (%v)", entries, err)
+		}
+		wantEqual(t, entries[0].Name(), name)
+		wantEqual(t, contentOf(t, filepath.Join(dir, name)), "new")
+	}
+	c := connect(t, modern, command(t, "mcp-fs", dir))
+	c.ok("write_file", args{"path": "Ana's.md", "content": "new"})
+	wantOnly("Ana’s.md")
+	c.ok("move_file", args{"source": "Ana’s.md", "destination": "Ana's.md"})
+	wantOnly("Ana's.md")
+	c.ok("undo", args{})
+	wantOnly("Ana’s.md")
+}
