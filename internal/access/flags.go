@@ -21,14 +21,18 @@ type Flags struct {
 	maxFileSize        service.Size
 }
 
-// Declare adds the flags to a command.
+// Declare adds the flags that both servers enforce to a command.
 func (f *Flags) Declare(flags *pflag.FlagSet) {
-	f.maxFileSize = sandbox.DefaultMaxFileSize
 	flags.BoolVar(&f.ReadOnly, "read-only", false, "make every folder read-only; DIR:ro does it for one")
 	flags.StringArrayVar(&f.deny, "deny", nil, "hide the names that match this `glob`, at any depth (repeatable)")
 	flags.StringArrayVar(&f.allow, "allow", nil, "lift the default rule that hides or protects this `glob` (repeatable)")
-	flags.StringSliceVar(&f.types, "types", nil, "allow only files with these `extensions`, such as go,md (mcp-fs)")
-	flags.Var(&f.maxFileSize, "max-file-size", "largest file to read or change whole (mcp-fs)")
+}
+
+// DeclareFileLimits adds the flags that only a server which opens each file itself can enforce.
+func (f *Flags) DeclareFileLimits(flags *pflag.FlagSet) {
+	f.maxFileSize = sandbox.DefaultMaxFileSize
+	flags.StringSliceVar(&f.types, "types", nil, "allow only files with these `extensions`, such as go,md")
+	flags.Var(service.AtLeast(&f.maxFileSize, 1), "max-file-size", "largest file to read or change whole")
 }
 
 // advise names the flag that lifts a refusal.

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -45,21 +47,52 @@ func (a *app) finishFlags(flags *pflag.FlagSet) error {
 		if flag.Value.Type() == "stringArray" {
 			values = splitList(value)
 		}
+		if len(values) == 0 {
+			failures = append(failures, fmt.Errorf("%s is %q, which lists nothing; give it a value or unset it", name, value))
+		}
 		for _, value := range values {
 			if err := flags.Set(flag.Name, value); err != nil {
 				failures = append(failures, fmt.Errorf("%s: %w", name, err))
 			}
 		}
 	})
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if flag.Changed && isBlank(flag.Value) {
+			failures = append(failures, fmt.Errorf("--%s has an empty value; give it one, or leave the flag out", flag.Name))
+		}
+	})
 	if size := a.shared.maxOutput; size < tool.LeastMaxOutput || size > tool.MostMaxOutput {
 		failures = append(failures, fmt.Errorf("--max-output is %d bytes, but must be between %d bytes and 8 MiB", size, tool.LeastMaxOutput))
 	}
+	failures = append(failures, a.serving.check())
 	var level slog.Level
 	if level.UnmarshalText([]byte(a.shared.logLevel)) != nil {
 		failures = append(failures, fmt.Errorf("--log-level is %q, but must be debug, info, warn or error", a.shared.logLevel))
 	}
 	slog.SetLogLoggerLevel(level)
 	return errors.Join(failures...)
+}
+
+// check refuses a number that means nothing, whether or not the command at hand would use it.
+func (f *serveFlags) check() error {
+	switch {
+	case f.auditLogSize < 1<<10:
+		return fmt.Errorf("--audit-log-size is %d bytes, but must be at least 1 KiB", f.auditLogSize)
+	case f.idleTimeout < 0:
+		return fmt.Errorf("--idle-timeout is %v, but must be a time such as 30m, or 0 for none", f.idleTimeout)
+	case f.http.RateLimit < 0 || math.IsNaN(f.http.RateLimit):
+		return fmt.Errorf("--rate-limit is %v, but must be a number of requests a second, or 0 for no limit", f.http.RateLimit)
+	}
+	return nil
+}
+
+// isBlank reports whether a value is empty, or is a list with no item or an empty one, as an unset variable leaves it.
+func isBlank(value pflag.Value) bool {
+	items := []string{value.String()}
+	if list, ok := value.(pflag.SliceValue); ok {
+		items = list.GetSlice()
+	}
+	return len(items) == 0 || slices.ContainsFunc(items, func(item string) bool { return strings.TrimSpace(item) == "" })
 }
 
 // splitList splits at commas, except those inside a glob's braces.

@@ -2,9 +2,11 @@ package service
 
 import (
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/dustin/go-humanize"
+	"github.com/spf13/pflag"
 )
 
 // A Size is a flag's value in bytes, written as 65536, 64KiB or 64KB.
@@ -28,3 +30,21 @@ func (s *Size) String() string {
 
 // Type names the value in help.
 func (*Size) Type() string { return "size" }
+
+// AtLeast returns a flag's value that sets size, and refuses one below least.
+func AtLeast(size *Size, least Size) pflag.Value { return boundedSize{size, least} }
+
+type boundedSize struct {
+	*Size
+	least Size
+}
+
+func (b boundedSize) Set(text string) error {
+	if err := b.Size.Set(text); err != nil {
+		return err
+	}
+	if *b.Size < b.least {
+		return fmt.Errorf("it must be at least %s; leave the flag out for the default", &b.least)
+	}
+	return nil
+}

@@ -47,6 +47,7 @@ func Definition() service.Definition {
 
 func (s *server) declareFlags(flags *pflag.FlagSet) {
 	s.policy.Declare(flags)
+	s.policy.DeclareFileLimits(flags)
 	flags.StringVar(&s.encoding, "encoding", "", "`name` of the encoding of files that have no byte order mark (default utf-8)")
 	s.searching.declareFlags(flags)
 	s.changing.declareFlags(flags)
