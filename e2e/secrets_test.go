@@ -20,7 +20,7 @@ func TestCredentialsAreHidden(t *testing.T) {
 	c := connect(t, modern, command(t, "mcp-fs", dir))
 	c.fails("read_text_file", args{"path": ".kube/config"}, "--allow '.kube/config'")
 	c.fails("move_file", args{"source": ".kube", "destination": "kube"}, "cannot be moved")
-	wantEqual(t, c.ok("grep_files", args{"pattern": "hunter2|engine"}).Text, "app/.npmrc:1:engine-strict=true")
+	wantEqual(t, c.ok("grep_files", args{"pattern": "hunter2|engine"}).text, "app/.npmrc:1:engine-strict=true")
 
 	c.ok("delete_file", args{"path": "app", "recursive": true})
 	c.ok("undo", args{})
