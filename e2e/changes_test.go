@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -52,6 +53,64 @@ func TestParallelMovesToOneDestination(t *testing.T) {
 	if both := contentOf(t, dir, "target") + contentOf(t, dir, fmt.Sprint(loser.Load()), "file"); both != "ab" && both != "ba" {
 		t.Errorf("left: %q", both)
 	}
+}
+
+func TestWriteKeepsCRLF(t *testing.T) {
+	dir := tree(t, files{"dos.txt": "a\r\nb\r\n"})
+	c := connect(t, modern, command(t, "mcp-fs", dir))
+	wantMention(t, c.call("write_file", args{"path": "dos.txt", "content": "a\nc\n"}), "CRLF")
+	wantMention(t, c.call("write_file", args{"path": "dos.txt", "content": "d\n", "append": true}), "CRLF")
+	wantEqual(t, contentOf(t, dir, "dos.txt"), "a\r\nc\r\nd\r\n")
+	c.ok("write_file", args{"path": "dos.txt", "content": "a\n", "lineEnding": "lf"})
+	wantEqual(t, contentOf(t, dir, "dos.txt"), "a\n")
+}
+
+// wantMention checks that a successful result, with its notes, has each of the phrases.
+func wantMention(t *testing.T, result *mcp.CallToolResult, phrases ...string) {
+	t.Helper()
+	var all string
+	for _, block := range result.Content {
+		all += block.(*mcp.TextContent).Text + "\n"
+	}
+	for _, phrase := range phrases {
+		if result.IsError || !strings.Contains(all, phrase) {
+			t.Errorf("want %q in:\n%s", phrase, all)
+		}
+	}
+}
+
+func TestInterruptedChangeIsReported(t *testing.T) {
+	dir, state := tree(t, files{"a": "old", "b": "old", "c": "old"}), t.TempDir()
+	server := func(arguments ...string) *exec.Cmd {
+		cmd := command(t, "mcp-fs", arguments...)
+		cmd.Env = append(cmd.Env, "XDG_STATE_HOME="+state)
+		return cmd
+	}
+	c := connect(t, modern, server(dir))
+	c.ok("replace_in_files", args{"path": ".", "pattern": "old", "replacement": "new"})
+	_ = c.Close()
+
+	// This is what a kill leaves before the last file's turn. Then the user edits another.
+	store := filepath.Join(state, "mcptrio", "history")
+	records, err := os.ReadDir(filepath.Join(store, "done"))
+	must(t, err)
+	id := records[0].Name()
+	must(t, os.Rename(filepath.Join(store, "done", id), filepath.Join(store, "pending", id)))
+	must(t, os.WriteFile(filepath.Join(dir, "c"), []byte("old"), 0o644))
+	must(t, os.WriteFile(filepath.Join(dir, "b"), []byte("new, by hand"), 0o644))
+
+	phrases := []string{"could not be rolled back for " + filepath.Join(dir, "b") + ",", "other files (2)", "id=" + id + " force=true"}
+	report, _ := server("doctor", dir).CombinedOutput() // its status depends on the machine's hosts
+	for _, phrase := range phrases {
+		if !strings.Contains(string(report), phrase) {
+			t.Errorf("want %q in:\n%s", phrase, report)
+		}
+	}
+	c = connect(t, modern, server(dir))
+	wantMention(t, c.call("list_history", args{}), append(phrases, "(interrupted)")...)
+	wantMention(t, c.call("edit_file", replacing("a", "old", "later")), phrases...)
+	c.ok("undo", args{"id": id, "force": true})
+	wantEqual(t, contentOf(t, dir, "a")+contentOf(t, dir, "b")+contentOf(t, dir, "c"), "lateroldold")
 }
 
 func TestLargeWrite(t *testing.T) {

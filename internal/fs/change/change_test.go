@@ -3,6 +3,7 @@ package change
 import (
 	"context"
 	"fmt"
+	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -72,6 +73,10 @@ func (f *fixture) changes() (all []Listed) {
 
 func to(content string) Rewriter {
 	return func(string, []byte) ([]byte, error) { return []byte(content), nil }
+}
+
+func adding(content string) Appender {
+	return func(string, *io.SectionReader) ([]byte, error) { return []byte(content), nil }
 }
 
 // treeOf describes everything in a folder, temporary files included.
@@ -156,7 +161,7 @@ func (f *fixture) changeAtRandom(random *rand.Rand) error {
 	case 0:
 		return f.Write(ctx, f.Request, path(), content)
 	case 1:
-		return f.Append(ctx, f.Request, path(), 0, content)
+		return f.Append(ctx, f.Request, path(), adding(fmt.Sprint(random.Uint32())))
 	case 2:
 		return f.Rewrite(ctx, f.Request, []string{path(), path()}, content)
 	case 3:
@@ -252,7 +257,7 @@ func TestForcedUndoOnlyBringsContentBack(t *testing.T) {
 	}
 	check(f.MakeFolder(t.Context(), f.Request, "new"))
 	refused("new/file", "with the other tools")
-	check(f.Append(t.Context(), f.Request, "log", 0, to("more")))
+	check(f.Append(t.Context(), f.Request, "log", adding("more")))
 	refused("log", "with the other tools")
 	check(f.Move(t.Context(), f.Request, "a", "b"))
 	refused("b", "with the other tools")
@@ -305,6 +310,33 @@ func TestUndoOfMovesAndFolders(t *testing.T) {
 	f.wantError(second(f.undo("")), "has changed since")
 }
 
+func TestUndoRemovesTheFoldersThatWereMade(t *testing.T) {
+	f := newFixture(t, map[string]string{"a": "1"})
+	before := treeOf(f.root)
+	must(f.Copy(t.Context(), f.Request, "a", "copies/of/a"))
+	check(f.Move(t.Context(), f.Request, "a", "archive/2026/a"))
+	f.wantContent("archive/2026/a", "1")
+	must(f.undo(must(f.undo(""))))
+	f.wantContent("archive/2026/a", "1")
+	must(f.undo(""))
+	must(f.undo(""))
+	f.wantTree(before)
+}
+
+func TestUndoOfAMoveNoticesAnotherLargeFile(t *testing.T) {
+	for _, size := range []int64{5 << 20, sandbox.DefaultMaxFileSize + 1} {
+		f := newFixture(t, map[string]string{"a": ""})
+		check(os.Truncate(f.path("a"), size))
+		check(f.Move(t.Context(), f.Request, "a", "b"))
+		file := must(os.OpenFile(f.path("b"), os.O_WRONLY, 0))
+		must(file.WriteAt([]byte{1}, size-1))
+		f.wantError(second(f.undo("")), "has changed since")
+		must(file.WriteAt([]byte{0}, size-1))
+		check(file.Close())
+		must(f.undo(""))
+	}
+}
+
 func TestHistoryShowsOnlyWhatTheClientMaySee(t *testing.T) {
 	f := newFixture(t, nil)
 	f.Client = "one"
@@ -336,9 +368,10 @@ func TestRefusalsChangeNothing(t *testing.T) {
 		"such as " + f.path("dir/other"):                 f.Move(ctx, f.Request, "other", "dir"),
 		"cannot go into itself":                          second(f.Copy(ctx, f.Request, "dir", "dir/new/inner")),
 		"is inside":                                      f.Move(ctx, f.Request, "dir", "dir/inner"),
-		"Parent directory does not exist":                f.Move(ctx, f.Request, "file", "missing/file"),
+		"is the source itself":                           f.Move(ctx, f.Request, "file", "./file"),
+		"a folder cannot go":                             f.Move(ctx, f.Request, "dir", "dir/new/inner"),
 		"the allowed folder":                             f.Delete(ctx, f.Request, ".", true, true),
-		"with a final slash":                             f.Move(ctx, f.Request, "file", "archive/"),
+		"such as " + f.path("archive/file"):              f.Move(ctx, f.Request, "file", "archive/"),
 		"would be a file":                                f.write("new/notes/", "x"),
 		"set recursive":                                  f.Delete(ctx, f.Request, "dir", false, false),
 		"files that the policy hides":                    f.Delete(ctx, f.Request, "app", true, true),
@@ -371,7 +404,7 @@ func TestChangeThatCannotBeKeptIsRefused(t *testing.T) {
 	f.Engine = NewEngine(nil, false)
 	check(f.write("file", "y"))
 	check(f.write("file", "z"))
-	check(f.Append(t.Context(), f.Request, "file", 0, to("z")))
+	check(f.Append(t.Context(), f.Request, "file", adding("z")))
 	f.wantContent("file", "zz")
 }
 

@@ -34,7 +34,10 @@ func (tx *transaction) commit() error {
 		// Once a moved source has begun to go, its copy may be all that is left.
 		if tx.change.Move && i == 2 && tx.stateOf(s) != notTaken || !tx.rollBack(steps[:i]) {
 			tx.outcome = stuck
-			return fmt.Errorf("the change failed part of the way (%s), and not all of it could be rolled back. Look at its paths; the server's log says where any old content is kept", err.Error())
+			for _, untouched := range steps[i:] {
+				tx.rolledBack[untouched.Target] = true
+			}
+			return fmt.Errorf("the change failed part of the way (%s), and not all of it could be rolled back. list_history, or the server's log, says what is left", err.Error())
 		}
 		return err
 	}
@@ -69,9 +72,7 @@ func (tx *transaction) checkStillAt(path string, dir *sandbox.Dir) error {
 		return changedIfGone(err, path)
 	}
 	defer now.Close()
-	a, errA := now.Stat(".")
-	b, errB := dir.Stat(".")
-	if errA != nil || errB != nil || a.ID != b.ID {
+	if !isSameFolder(now, dir) {
 		return changedError{path}
 	}
 	return nil

@@ -15,7 +15,9 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
-var chunks = sync.Pool{New: func() any { return new([256 << 10]byte) }}
+const chunkSize = 256 << 10
+
+var chunks = sync.Pool{New: func() any { return new([chunkSize]byte) }}
 
 // pour copies an item's content, and returns the item with the size and sum of what was copied.
 // It is where all long work happens, so it reports progress and notices cancellation.
@@ -25,7 +27,7 @@ func (tx *transaction) pour(to io.Writer, from source, item history.Item) (histo
 		return item, err
 	}
 	defer reader.Close()
-	chunk := chunks.Get().(*[256 << 10]byte)
+	chunk := chunks.Get().(*[chunkSize]byte)
 	defer chunks.Put(chunk)
 	sum := xxhash.New()
 	for item.Size = 0; ; {
@@ -131,6 +133,23 @@ func (tx *transaction) save(items []history.Item, from source) (source, error) {
 		items[i] = saved
 	}
 	return fromRecord(tx.record), nil
+}
+
+// A sparseWriter fills a new file. It leaves a hole for each whole chunk of zeros, so that a sparse file stays sparse.
+type sparseWriter struct {
+	file *sandbox.File
+	size int64
+}
+
+var zeros [chunkSize]byte
+
+func (w *sparseWriter) Write(p []byte) (int, error) {
+	start := w.size
+	w.size += int64(len(p))
+	if bytes.Equal(p, zeros[:]) {
+		return len(p), w.file.Truncate(w.size)
+	}
+	return w.file.WriteAt(p, start)
 }
 
 // A recordWriter tells a full state folder from trouble with the user's own file.

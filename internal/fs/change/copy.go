@@ -61,12 +61,14 @@ func (e *Engine) Copy(ctx context.Context, request Request, source, destination 
 // checkDestination refuses a name that is taken, or that lies inside the source.
 func (s *step) checkDestination(source string, info sandbox.Info) error {
 	switch {
-	case s.exists && s.seen.Mode.IsDir() && s.path != source:
+	case s.exists && readsAlike(s.path, source) && s.seen.ID == info.ID:
+		return fmt.Errorf("Destination already exists: %s. It is the source itself; give another name", s.path)
+	case s.exists && s.seen.Mode.IsDir():
 		return fmt.Errorf("Destination already exists: %s. It is a folder; give the full new name, such as %s", s.path, filepath.Join(s.path, filepath.Base(source)))
-	case s.exists:
-		return fmt.Errorf("Destination already exists: %s. Give the full new name, or delete what is there first", s.path)
+	case s.exists: // Deleting it is never advised: it may be the source by another name, or what a link that is the source leads to.
+		return fmt.Errorf("Destination already exists: %s. Give another name, or first move what is there out of the way", s.path)
 	case s.namesFolder && !info.Mode.IsDir():
-		return s.errNamesFolder()
+		return s.errNamesFolder(filepath.Base(source))
 	case sandbox.Contains(source, s.path):
 		return fmt.Errorf("%s is inside %s, and a folder cannot go into itself", s.path, source)
 	}

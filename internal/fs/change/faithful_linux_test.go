@@ -52,6 +52,22 @@ func TestAttributesSurvive(t *testing.T) {
 	}
 }
 
+func TestSparseFileStaysSparse(t *testing.T) {
+	const size = 8 << 20
+	f := newFixture(t, map[string]string{"disk": "boot"})
+	check(os.Truncate(f.path("disk"), size))
+	before := treeOf(f.root)["/disk"]
+	must(f.Copy(t.Context(), f.Request, "disk", "copy"))
+	check(f.Delete(t.Context(), f.Request, "disk", false, false))
+	must(f.undo(""))
+	for _, name := range []string{"/disk", "/copy"} {
+		used := must(os.Stat(f.path(name))).Sys().(*syscall.Stat_t).Blocks * 512
+		if used > size/8 || treeOf(f.root)[name] != before {
+			t.Errorf("%s takes %d bytes, or has other content", name, used)
+		}
+	}
+}
+
 func TestLinksAreMovedAndDeletedThemselves(t *testing.T) {
 	f := newFixture(t, map[string]string{"file": "kept"})
 	check(os.Symlink("file", f.path("link")))
@@ -181,7 +197,7 @@ func TestFullDisk(t *testing.T) {
 	before := treeOf(disk)
 	for _, path := range []string{plain, linked, filepath.Join(disk, "new/file")} {
 		f.wantError(f.write(path, tooMuch), "no space")
-		f.wantError(f.Append(t.Context(), f.Request, path, 0, to(tooMuch)), "no space")
+		f.wantError(f.Append(t.Context(), f.Request, path, adding(tooMuch)), "no space")
 	}
 	if after := treeOf(disk); fmt.Sprint(after) != fmt.Sprint(before) {
 		t.Errorf("%v became %.300v", before, after)
@@ -192,7 +208,7 @@ func TestFullDisk(t *testing.T) {
 	f.wantError(f.write("roomy", "new"), "--no-history")
 	f.wantContent("roomy", tooMuch)
 	f.keep = false
-	check(f.Append(t.Context(), f.Request, "roomy", 0, to(tooMuch)))
+	check(f.Append(t.Context(), f.Request, "roomy", adding(tooMuch)))
 	f.wantContent("roomy", tooMuch+tooMuch)
 }
 

@@ -6,21 +6,22 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"strings"
+	"path/filepath"
 
 	"github.com/mcptrio/mcptrio/internal/fs/history"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
-// Move gives a file, link or folder a name that is free, in a folder that exists.
+// Move gives a file, link or folder a name that is free, and creates the missing folders above that.
 func (e *Engine) Move(ctx context.Context, request Request, source, destination string) error {
 	return e.move(ctx, request, func(tx *transaction) error {
-		if _, err := tx.addExisting(source); err != nil {
+		from, err := tx.addExisting(source)
+		if err != nil {
 			return err
 		}
-		_, err := tx.add(destination, sandbox.NoFollow, false)
-		if failure, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("Parent directory does not exist for %s. Make it with create_directory first", failure.Path)
+		to, err := tx.add(destination, sandbox.NoFollow, true)
+		if err == nil {
+			tx.respell(from, to, filepath.Base(destination))
 		}
 		return err
 	})
@@ -37,10 +38,6 @@ func (e *Engine) move(ctx context.Context, request Request, addTargets func(*tra
 			if err := from.dir.CheckMove(from.name, from.seen.Mode.Type()); err != nil {
 				return err
 			}
-			// A disk that ignores case takes the new spelling for the file itself. The rename will tell.
-			if from.path != to.path && strings.EqualFold(from.path, to.path) {
-				to.exists = false
-			}
 			if err := to.checkDestination(from.path, from.seen); err != nil {
 				return err
 			}
@@ -56,14 +53,8 @@ func (e *Engine) move(ctx context.Context, request Request, addTargets func(*tra
 	return err
 }
 
-// respell gives a destination its name as typed, if that found the move's own source as its look-alike.
-func (s *step) respell(source *step, typed string) {
-	if source.path == s.path && typed != s.name && sandbox.LookAlike(typed) == sandbox.LookAlike(s.name) {
-		s.path, s.name, s.exists = source.dir.Join(typed), typed, false
-	}
-}
-
-// fingerprint tells a file from another that later has its name. A large one is known by its size, so that moving stays quick.
+// fingerprint tells a file from another that later has its name.
+// Of a file that is too large for the tools to rewrite it reads only samples, so that moving stays quick.
 func (tx *transaction) fingerprint(s *step) string {
 	if !s.seen.Mode.IsRegular() {
 		return string(history.KindOf(s.seen.Mode))
@@ -71,11 +62,25 @@ func (tx *transaction) fingerprint(s *step) string {
 	var item history.Item
 	if file, err := s.dir.Open(s.name); err == nil {
 		defer file.Close()
-		if s.seen.Size <= 4<<20 {
-			item, _ = tx.pour(io.Discard, fromFile(file, 0), item) // one that cannot be read can still be moved
+		content := fromFile(file, 0)
+		if s.seen.Size > sandbox.DefaultMaxFileSize {
+			content = samplesOf(file)
 		}
+		item, _ = tx.pour(io.Discard, content, item) // one that cannot be read can still be moved
 	}
 	return fmt.Sprintf("%d:%s", s.seen.Size, item.Sum)
+}
+
+// samplesOf gives evenly spaced parts of a large file, from its first byte to its last.
+func samplesOf(file *sandbox.File) source {
+	const count, size = 64, 64 << 10
+	return func(history.Item) (io.ReadCloser, error) {
+		var samples []io.Reader
+		for i := range int64(count) {
+			samples = append(samples, io.NewSectionReader(file, (file.Info.Size-size)*i/(count-1), size))
+		}
+		return io.NopCloser(io.MultiReader(samples...)), nil
+	}
 }
 
 func (tx *transaction) rename(from, to *step) error {
@@ -86,7 +91,11 @@ func (tx *transaction) rename(from, to *step) error {
 		return err
 	}
 	err := from.dir.Rename(from.name, to.dir, to.name, sandbox.NoReplace)
-	if to.exists = errors.Is(err, fs.ErrExist); to.exists {
+	if to.respelled && errors.Is(err, fs.ErrExist) {
+		err = tx.renameInTwoSteps(from, to)
+	}
+	if errors.Is(err, fs.ErrExist) {
+		to.exists = true
 		return to.checkDestination(from.path, from.seen)
 	} else if err != nil {
 		return err

@@ -28,10 +28,11 @@ func (e *Engine) Recover(box *sandbox.Sandbox) {
 }
 
 func (tx *transaction) recover(record *history.Record) error {
+	tx.change.Move = record.Move
 	byTarget := make([]*step, len(record.Targets))
 	for i, target := range record.Targets {
 		s, err := tx.addRecorded(target, false)
-		if errors.Is(err, fs.ErrNotExist) { // its folder has gone since, and any litter with it
+		if errors.Is(err, fs.ErrNotExist) { // its folder has been moved or deleted since
 			continue
 		} else if err != nil {
 			return err
@@ -42,6 +43,9 @@ func (tx *transaction) recover(record *history.Record) error {
 		return err
 	}
 	tx.change, tx.record = record.Change, record
+	if len(tx.steps) < len(record.Targets) {
+		removeMovedTemps(tx.Box, record.Change)
+	}
 	steps, err := record.Steps()
 	if err != nil { // nothing was touched
 		return nil
@@ -54,12 +58,16 @@ func (tx *transaction) recover(record *history.Record) error {
 	tx.removeTemps()
 	switch {
 	case len(tx.steps) < len(record.Targets):
-		if tx.outcome = stuck; !record.Move {
+		tx.outcome = stuck
+		if !record.Move {
 			tx.rollBack(tx.steps)
 		}
 	case record.Move && len(steps) == 0:
-		if !tx.steps[0].exists && tx.steps[1].exists {
+		from, to := tx.steps[0], tx.steps[1]
+		if to.exists && (!from.exists || !isListed(from) && isListed(to)) {
 			tx.outcome = finished
+		} else if !from.exists {
+			return tx.leaveInterimName(from)
 		}
 	case record.Move && tx.stateOf(tx.steps[0]) != notTaken: // the source has begun to go, so the copy must stay
 		if tx.steps[1].exists {
@@ -106,10 +114,13 @@ func (tx *transaction) rollBack(steps []*step) bool {
 		judged, _ := s.dir.Stat(s.name)
 		switch tx.stateOf(s) {
 		case notTaken:
+			tx.rolledBack[s.Target] = true
 		case overtaken:
 			tx.outcome = stuck
 		case taken, torn:
-			if err := tx.reverse(s, judged); err != nil {
+			err := tx.reverse(s, judged)
+			tx.rolledBack[s.Target] = err == nil
+			if err != nil {
 				tx.outcome, tx.lackedRoom = stuck, tx.lackedRoom || errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 			}
 		}

@@ -3,6 +3,7 @@ package change
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/mcptrio/mcptrio/internal/fs/history"
@@ -58,9 +59,52 @@ func TestRecovery(t *testing.T) {
 	}
 }
 
+func TestInterruptedChangeIsReportedUntilItIsPutRight(t *testing.T) {
+	f := newFixture(t, map[string]string{"a": "old", "b": "old", "c": "old"})
+	check(f.Rewrite(t.Context(), f.Request, []string{"a", "b", "c"}, to("new")))
+	id := f.unfinish()
+	check(os.WriteFile(f.path("b"), []byte("new, and theirs"), 0o644))
+	f.restart(history.DefaultLimits)
+	check(f.write("a", "later"))
+
+	found := must(f.Interruptions(f.Box))
+	if len(found) != 1 || !slices.Equal(found[0].Left, []string{f.path("b")}) || !found[0].Restorable || !f.changes()[1].Interrupted {
+		t.Fatalf("got %+v", found)
+	}
+	stranger := Request{Box: f.Box, Client: "stranger"}
+	if told := [3]int{len(must(f.NewInterruptions(stranger))), len(must(f.NewInterruptions(f.Request))), len(must(f.NewInterruptions(f.Request)))}; told != [3]int{0, 1, 0} {
+		t.Errorf("another client, its own, and its own again were told of %v", told)
+	}
+
+	f.wantError(second(f.undo(id)), "set force")
+	_, redo, err := f.Undo(t.Context(), f.Request, id, true)
+	check(err)
+	f.wantContent("a", "later")
+	f.wantContent("b", "old")
+	check(f.write("b", "later"))
+	if found := must(f.Interruptions(f.Box)); found != nil {
+		t.Errorf("still reported: %+v", found)
+	}
+	must(f.undo(""))
+	must(f.undo(redo))
+	f.wantContent("b", "new, and theirs")
+}
+
+func TestRecoveryFindsTemporaryFilesInAMovedFolder(t *testing.T) {
+	f := newFixture(t, map[string]string{"dir/a": "old", "other/b": ""})
+	check(f.write("dir/a", "new"))
+	id := f.unfinish()
+	check(os.Rename(f.path("dir"), f.path("other/moved")))
+	check(os.WriteFile(f.path("other/"+tempName(history.NewID(), 0)), []byte("of another change"), 0o600))
+	want := treeOf(f.root)
+	check(os.WriteFile(f.path("other/moved/"+tempName(id, 0)), []byte("new"), 0o600))
+	f.restart(history.DefaultLimits)
+	f.wantTree(want)
+}
+
 func TestRecoveryCutsAnUnfinishedAppend(t *testing.T) {
 	f := newFixture(t, map[string]string{"log": "one\n"})
-	check(f.Append(t.Context(), f.Request, "log", 0, to("two\n")))
+	check(f.Append(t.Context(), f.Request, "log", adding("two\n")))
 	f.unfinish()
 	check(os.Truncate(f.path("log"), 6))
 	f.restart(history.DefaultLimits)

@@ -98,7 +98,8 @@ func (tx *transaction) writeFile(dir *sandbox.Dir, name string, item history.Ite
 	if err != nil {
 		return item, false, err
 	}
-	if item, err = tx.pour(file, from, item); err != nil {
+	item, err = tx.pour(&sparseWriter{file: file}, from, item)
+	if err != nil {
 		_ = file.Close()
 		return item, false, err
 	}

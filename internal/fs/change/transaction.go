@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -38,7 +37,8 @@ type transaction struct {
 
 	copied, toCopy int64
 	outcome        outcome
-	lackedRoom     bool // for rolling back
+	lackedRoom     bool         // for rolling back
+	rolledBack     map[int]bool // the targets that a rollback has left as they were before
 }
 
 type outcome int
@@ -64,6 +64,8 @@ type step struct {
 	appends bool
 	// namesFolder is set if the path was typed with a final slash.
 	namesFolder bool
+	// respelled is set on a move's destination that is only another spelling of its source.
+	respelled bool
 }
 
 // A source opens the content of a file's item.
@@ -71,17 +73,15 @@ type source func(history.Item) (io.ReadCloser, error)
 
 func (s *step) active() bool { return len(s.Before)+len(s.After) > 0 }
 
-func (s *step) errNamesFolder() error {
-	return fmt.Errorf("%s was given with a final slash, but would be a file. Give the file's full path, with its name", s.path)
+func (s *step) errNamesFolder(fileName string) error {
+	return fmt.Errorf("%s was given with a final slash, but would be a file. Give the file's full path, such as %s", s.path, filepath.Join(s.path, fileName))
 }
 
-func (tx *transaction) temp(s *step) string {
-	return sandbox.TempName(tx.change.ID + "-" + strconv.Itoa(s.Target))
-}
+func (tx *transaction) temp(s *step) string { return tempName(tx.change.ID, s.Target) }
 
 func (tx *transaction) run(attempt func(*transaction) error) error {
 	tx.syncs.SetLimit(16)
-	tx.folders = map[string]*sandbox.Dir{}
+	tx.folders, tx.rolledBack = map[string]*sandbox.Dir{}, map[int]bool{}
 	defer tx.close()
 	return attempt(tx)
 }
@@ -109,9 +109,6 @@ func (tx *transaction) add(path string, intent sandbox.Intent, makeParents bool)
 	}
 	s := &step{Target: len(tx.steps), path: entry.Path, name: entry.Name(), seen: entry.Info, exists: entry.Exists}
 	s.namesFolder = path != "" && os.IsPathSeparator(path[len(path)-1])
-	if len(tx.steps) == 1 {
-		s.respell(tx.steps[0], filepath.Base(path))
-	}
 	if s.dir = tx.folders[dir.Path()]; s.dir != nil {
 		_ = entry.Close()
 	} else {
@@ -127,6 +124,9 @@ func (tx *transaction) addRecorded(target history.Target, makeParents bool) (*st
 	s, err := tx.add(string(target.Path), sandbox.NoFollow, makeParents)
 	if err != nil {
 		return nil, err
+	}
+	if len(tx.steps) == 2 && tx.change.Move {
+		tx.respell(tx.steps[0], s, filepath.Base(string(target.Path)))
 	}
 	if s.path != string(target.Path) {
 		return nil, fmt.Errorf("%s now leads to %s, so it was left alone", target.Path, s.path)
@@ -224,9 +224,8 @@ func (tx *transaction) settleRecord() {
 	case tx.lackedRoom:
 		slog.Warn("a change cannot be rolled back on a full disk; make room, and the next start will do it", "path", tx.change.Targets[0].Path)
 	case tx.outcome == stuck:
-		var path string
-		path, err = tx.record.SetAside()
-		slog.Warn("a change could be neither finished nor rolled back", "path", tx.change.Targets[0].Path, "old content", path)
+		err = tx.setAside()
+		slog.Warn("a change could be neither finished nor rolled back", "path", tx.change.Targets[0].Path, "old content", tx.record.Path())
 	case tx.outcome == finished && (tx.engine.keep || !tx.change.Permanent):
 		if err = tx.record.Finish(); err != nil {
 			tx.engine.unlisted.Store(&tx.change.ID)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/mcptrio/mcptrio/internal/fs/history"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
@@ -20,11 +21,21 @@ type Listed struct {
 // History visits the client's changes, newest first, until visit returns false.
 // It leaves out any that touched a path which the client's policy hides.
 func (e *Engine) History(request Request, visit func(Listed) bool) error {
+	return e.listAll(func(listed Listed) bool {
+		return listed.Client != request.Client || isHidden(request.Box, listed.Change) || visit(listed)
+	})
+}
+
+func isHidden(box *sandbox.Sandbox, change history.Change) bool {
+	return slices.ContainsFunc(change.Targets, func(target history.Target) bool {
+		return box.CheckRead(string(target.Path), target.Kind.Type()) != nil
+	})
+}
+
+// listAll is [Engine.History] for every client and path.
+func (e *Engine) listAll(visit func(Listed) bool) error {
 	if e.store == nil {
 		return nil
-	}
-	hidden := func(target history.Target) bool {
-		return request.Box.CheckRead(string(target.Path), target.Kind.Type()) != nil
 	}
 	undoneBy := map[string]string{}
 	err := e.store.Changes(func(change history.Change) bool {
@@ -32,7 +43,7 @@ func (e *Engine) History(request Request, visit func(Listed) bool) error {
 		if change.Undoes != "" && listed.UndoneBy == "" {
 			undoneBy[change.Undoes] = change.ID
 		}
-		return change.Client != request.Client || slices.ContainsFunc(change.Targets, hidden) || visit(listed)
+		return visit(listed)
 	})
 	if err != nil {
 		return fmt.Errorf("cannot read the history: %w", err)
@@ -71,7 +82,7 @@ func (e *Engine) Undo(ctx context.Context, request Request, id string, force boo
 
 func (e *Engine) find(request Request, id string) (found Listed, err error) {
 	err = e.History(request, func(listed Listed) bool {
-		isLatest := id == "" && listed.UndoneBy == "" && listed.Undoes == "" && (request.Client != "" || listed.Process == e.process)
+		isLatest := id == "" && listed.UndoneBy == "" && listed.Undoes == "" && !listed.Interrupted && (request.Client != "" || listed.Process == e.process)
 		if listed.ID == id || isLatest {
 			found = listed
 		}
@@ -125,8 +136,10 @@ func (tx *transaction) laterChange(path history.Name, past way) error {
 }
 
 func (tx *transaction) addMoveBack(record *history.Record) error {
+	tx.change.Move = true
 	from, err := tx.addRecorded(record.Targets[1], false)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && (!from.exists || tx.fingerprint(from) != record.Moved) {
+	// A record may have a file's size without its sum.
+	if errors.Is(err, fs.ErrNotExist) || err == nil && (!from.exists || !strings.HasPrefix(tx.fingerprint(from), record.Moved)) {
 		return tx.laterChange(record.Targets[1].Path, byHand)
 	} else if err != nil {
 		return err

@@ -73,7 +73,7 @@ func (s *step) open() (*sandbox.File, error) {
 
 func (tx *transaction) createFile(s *step, rewrite Rewriter) error {
 	if s.namesFolder {
-		return s.errNamesFolder()
+		return s.errNamesFolder("NAME")
 	}
 	content, err := tx.newContent(s, nil, rewrite)
 	if err != nil {
@@ -114,9 +114,11 @@ func (tx *transaction) newContent(s *step, old []byte, rewrite Rewriter) ([]byte
 	return content, tx.Box.CheckSize(s.path, int64(len(content)))
 }
 
+// An Appender returns what to add to a file, given its real path and its content, which is empty if it is new.
+type Appender func(path string, old *io.SectionReader) ([]byte, error)
+
 // Append adds to the end of a file of any size, creating it if need be.
-// addition is given the file's first headSize bytes in place of its content.
-func (e *Engine) Append(ctx context.Context, request Request, path string, headSize int64, addition Rewriter) error {
+func (e *Engine) Append(ctx context.Context, request Request, path string, addition Appender) error {
 	return e.transact(ctx, request, func(tx *transaction) error {
 		s, err := tx.add(path, sandbox.Write, true)
 		if err != nil {
@@ -127,10 +129,12 @@ func (e *Engine) Append(ctx context.Context, request Request, path string, headS
 		}
 		file, err := s.open()
 		if errors.Is(err, fs.ErrNotExist) {
-			err = tx.createFile(s, addition)
+			err = tx.createFile(s, func(path string, _ []byte) ([]byte, error) {
+				return addition(path, io.NewSectionReader(bytes.NewReader(nil), 0, 0))
+			})
 		} else if err == nil {
 			defer file.Close()
-			err = tx.stageAddition(s, file, headSize, addition)
+			err = tx.stageAddition(s, file, addition)
 		}
 		if err != nil || !s.active() {
 			return err
@@ -139,13 +143,12 @@ func (e *Engine) Append(ctx context.Context, request Request, path string, headS
 	})
 }
 
-func (tx *transaction) stageAddition(s *step, file *sandbox.File, headSize int64, addition Rewriter) error {
-	head, err := io.ReadAll(io.LimitReader(file, headSize))
-	if err != nil {
+func (tx *transaction) stageAddition(s *step, file *sandbox.File, addition Appender) error {
+	added, err := addition(s.path, io.NewSectionReader(file, 0, file.Info.Size))
+	if err != nil || len(added) == 0 {
 		return err
 	}
-	added, err := tx.newContent(s, head, addition)
-	if err != nil || len(added) == 0 {
+	if err := tx.Box.CheckSize(s.path, int64(len(added))); err != nil {
 		return err
 	}
 	if err := tx.begin(); err != nil {

@@ -148,6 +148,7 @@ func TestWrites(t *testing.T) {
 		{"new UTF-16", "", "a", "utf-16le", "\xff\xfea\x00", "\xff\xfea\x00"},
 		{"UTF-16", "\xff\xfe1\x00", "22", "", "\xff\xfe2\x002\x00", "2\x002\x00"},
 		{"converted", "\xff\xfe1\x00", "2", "utf-8", "2", "2\x00"},
+		{"UTF-16 with no mark", "1\x00", "2", "utf-16le", "2\x00", "2\x00"},
 		{"UTF-8 mark", "\xef\xbb\xbfa", "b", "", "\xef\xbb\xbfb", "b"},
 		{"Latin-1, ASCII", "caf\xe9\n", "a", "", refused, "a"},
 		{"Latin-1, unnamed", "caf\xe9\n", "é", "", refused, refused},
@@ -160,9 +161,10 @@ func TestWrites(t *testing.T) {
 				t.Errorf("%s, %s: got %q, %v; want %q", c.name, operation, got, err, want)
 			}
 		}
-		got, err := Overwrite([]byte(c.old), c.text, c.named, "")
+		write := Write{Text: c.text, Encoding: c.named}
+		got, _, err := write.Overwrite([]byte(c.old))
 		check("overwrite", c.overwritten, got, err)
-		got, err = Append([]byte(c.old), c.text, c.named)
+		got, _, err = write.Append(section(c.old), 1<<20)
 		check("append", c.appended, got, err)
 	}
 }

@@ -9,10 +9,9 @@ import (
 // space is what a loose match ignores around a line. Wider spaces are part of the text.
 const space = " \t\r\n"
 
-// replaceLoosely replaces the one run of whole lines that equals old but for the space around each line.
-func (f *File) replaceLoosely(old, replacement []byte) (line int, err error) {
+// looseMatches returns the first few runs of whole lines that equal old but for the space around each line.
+func (f *File) looseMatches(old []byte) (matches []Splice) {
 	haystack, needle := trimmedLines(f.view), trimmedLines(old)
-	var matches []Splice
 	for from := 0; len(matches) <= mostLinesNamed && len(bytes.Trim(old, space)) > 0; from++ {
 		at := bytes.Index(haystack[from:], needle)
 		if at < 0 {
@@ -22,24 +21,28 @@ func (f *File) replaceLoosely(old, replacement []byte) (line int, err error) {
 		start := linesOn(f.view, 0, bytes.Count(haystack[:from], lf))
 		matches = append(matches, Splice{Start: start, End: linesOn(f.view, start, bytes.Count(needle, lf)-1)})
 	}
-	if len(matches) == 0 {
-		return 0, f.missing(old, replacement)
-	} else if len(matches) > 1 {
-		return 0, fmt.Errorf("oldText differs from the file in white space. But for that it has %s. Use the file's own text:\n%s", f.places(matches), excerpt(f.view[matches[0].Start:matches[0].End]))
+	return matches
+}
+
+// replaceLoosely replaces the loose match, of which there must be at least one, and gives the new lines the file's indentation.
+func (f *File) replaceLoosely(old, replacement []byte, matches []Splice) (note string, err error) {
+	if len(matches) > 1 {
+		return "", fmt.Errorf("oldText differs from the file in white space. But for that it has %s. Use the file's own text:\n%s", f.places(matches), excerpt(f.view[matches[0].Start:matches[0].End]))
 	}
 
 	match := matches[0]
 	found := f.view[match.Start:match.End]
 	var ok bool
 	if match.New, ok = reindent(old, found, replacement); !ok {
-		return 0, fmt.Errorf("oldText is indented differently from the file, so the depth of the new lines is unclear. Use the file's own text, from line %d:\n%s", f.lineAt(match.Start), excerpt(found))
+		return "", fmt.Errorf("oldText is indented differently from the file, so the depth of the new lines is unclear. Use the file's own text, from line %d:\n%s", f.lineAt(match.Start), excerpt(found))
 	}
 	if !bytes.HasSuffix(old, lf) && bytes.HasSuffix(found, lf) {
 		match.End--
 	} else if bytes.HasSuffix(old, lf) && !bytes.HasSuffix(found, lf) { // the file has no final newline, and keeps it so
 		match.New = bytes.TrimSuffix(match.New, lf)
 	}
-	return f.lineAt(match.Start), f.Splice([]Splice{match})
+	note = fmt.Sprintf("matched line %d but for white space; the file's indentation was used", f.lineAt(match.Start))
+	return note, f.Splice([]Splice{match})
 }
 
 // trimmedLines returns each line without the space around it, between newlines.

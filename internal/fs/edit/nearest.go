@@ -16,8 +16,16 @@ func (f *File) missing(old, replacement []byte) error {
 	if f.unknown && !isASCII(old) {
 		return fmt.Errorf("%s\n%w", message, errUnknownEncoding)
 	}
-	if start, end := nearest(f.view, old); start < end {
-		message += fmt.Sprintf("\nThe nearest text is at line %d:\n%s", f.lineAt(start), excerpt(f.view[start:end]))
+	shapes := fold(f.view, foldShapes)
+	if start, end := nearest(shapes.text, fold(old, foldShapes).text); start < end {
+		place, _ := shapes.unfold(span{start, end})
+		found := f.view[place.start:place.end]
+		message += fmt.Sprintf("\nThe nearest text is at line %d:\n%s", f.lineAt(place.start), excerpt(found))
+		if f.unknown && !isASCII(found) {
+			message += "\nThat text is not UTF-8. Pass encoding, such as windows-1252, gbk or shift_jis."
+		} else if difference := nameLookAlikes(old, found); difference != "" {
+			message += "\nMind the characters that look like others: " + difference + "."
+		}
 	} else {
 		message += "\nNothing in the file is like it; read the file again."
 	}

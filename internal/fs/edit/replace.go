@@ -10,18 +10,18 @@ import (
 )
 
 // Replace replaces the one place where oldText stands, or every place if all is set.
-// If oldText differs from the file only in indentation or trailing space, the
-// file's indentation is used, and loose is the line where that happened.
-func (f *File) Replace(oldText, newText string, all bool) (loose int, err error) {
+// If it stands nowhere, one place will do that differs only in the space around its lines, or only in
+// characters that look the same. The note, which goes on from "The edit", then says so.
+func (f *File) Replace(oldText, newText string, all bool) (note string, err error) {
 	old, replacement := f.asInView(oldText), f.asInView(newText)
 	switch {
 	case len(old) == 0:
-		return 0, errors.New("oldText is empty. To insert, give a line next to the place and repeat it in newText; to add at the end, use write_file with append")
+		return "", errors.New("oldText is empty. To insert, give a line next to the place and repeat it in newText; to add at the end, use write_file with append")
 	case oldText != newText && bytes.Equal(old, replacement):
-		return 0, errors.New("oldText and newText differ only in line endings, which an edit keeps as they are; use write_file to change them")
+		return "", errors.New("oldText and newText differ only in line endings, which an edit keeps as they are; to change them, use write_file with lineEnding")
 	}
 	if all && bytes.Count(f.view, old) > maxMatches {
-		return 0, errors.New("oldText has more than a million matches, which is the limit; replace something longer")
+		return "", errors.New("oldText has more than a million matches, which is the limit; replace something longer")
 	}
 	var splices []Splice
 	for from := 0; all || len(splices) <= mostLinesNamed; {
@@ -36,24 +36,30 @@ func (f *File) Replace(oldText, newText string, all bool) (loose int, err error)
 		}
 	}
 	if len(splices) > 1 && !all {
-		return 0, fmt.Errorf("oldText has %s. Add text from around the one you mean, or set replaceAll", f.places(splices))
+		return "", fmt.Errorf("oldText has %s. Add text from around the one you mean, or set replaceAll", f.places(splices))
 	}
 	if grown := len(splices) * (len(replacement) - len(old)); grown > maxGrowth {
-		return 0, fmt.Errorf("replacing %d matches would add more than %d MiB to the file", len(splices), maxGrowth>>20)
+		return "", fmt.Errorf("replacing %d matches would add more than %d MiB to the file", len(splices), maxGrowth>>20)
 	}
 	if len(splices) == 0 {
-		return f.replaceLoosely(old, replacement)
+		if matches := f.looseMatches(old); matches != nil {
+			return f.replaceLoosely(old, replacement, matches)
+		}
+		return f.replaceLookAlike(old, replacement)
 	}
 	if i := slices.IndexFunc(splices, f.startsInIndent); i >= 0 {
 		line := f.lineAt(splices[i].Start)
-		if len(splices) == 1 {
-			if loose, err := f.replaceLoosely(old, replacement); err == nil {
-				return loose, nil
+		if matches := f.looseMatches(old); len(splices) == 1 && matches != nil {
+			if note, err := f.replaceLoosely(old, replacement, matches); err == nil {
+				return note, nil
 			}
 		}
-		return 0, fmt.Errorf("oldText is indented less than line %d, so the depth of the new lines is unclear. Give that line's whole indentation in oldText and newText", line)
+		return "", fmt.Errorf("oldText is indented less than line %d, so the depth of the new lines is unclear. Give that line's whole indentation in oldText and newText", line)
 	}
-	return 0, f.Splice(splices)
+	if all {
+		note = f.noteLookAlikes(old)
+	}
+	return note, f.Splice(splices)
 }
 
 // These stop a replacement from taking all memory before the policy's own limit can be checked.

@@ -32,6 +32,9 @@ type Change struct {
 	Undoes    string `json:"undoes,omitempty"`
 	// MadeFolders are the missing parents that were created for it, from the top down.
 	MadeFolders []Name `json:"madeFolders,omitempty"`
+
+	// Interrupted is set if the change could be neither finished nor rolled back. The record's folder says so, not its content.
+	Interrupted bool `json:"-"`
 }
 
 // A Target is a path that a change touches.

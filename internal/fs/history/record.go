@@ -106,18 +106,29 @@ func (r *Record) Finish() error {
 	return r.moveTo(done)
 }
 
-// SetAside keeps the record for its old content, without listing it, and returns where it is.
-func (r *Record) SetAside() (string, error) {
-	err := r.moveTo(interrupted)
-	return r.path(), err
+// SetAside lists the change as interrupted, with only the steps that were not rolled back.
+// They follow the earlier ones, which stay in force if that cannot be written.
+func (r *Record) SetAside(left []Step) error {
+	if err := r.moveTo(interrupted); err != nil {
+		return err
+	}
+	size := r.size
+	if _, err := r.file.Seek(size, io.SeekStart); err != nil {
+		return err
+	}
+	if r.Seal(left) != nil {
+		return r.file.Truncate(size)
+	}
+	return nil
 }
 
-// path serves for settling a record. The root would open its folders, and there may be no descriptor left for that.
-func (r *Record) path() string { return filepath.Join(r.store.dir, r.name) }
+// Path returns where the record is. Settling a record goes by it, since the root
+// would open its folders, and there may be no descriptor left for that.
+func (r *Record) Path() string { return filepath.Join(r.store.dir, r.name) }
 
 func (r *Record) moveTo(state string) error {
 	name := filepath.Join(state, r.ID)
-	from, to := r.path(), filepath.Join(r.store.dir, name)
+	from, to := r.Path(), filepath.Join(r.store.dir, name)
 	err := os.Rename(from, to)
 	if errors.Is(err, fs.ErrNotExist) {
 		_ = r.root.Mkdir(state, 0o700) // the second rename reports any failure
@@ -130,7 +141,7 @@ func (r *Record) moveTo(state string) error {
 }
 
 // Discard deletes the record. If that fails, recovery will find it and try again.
-func (r *Record) Discard() { _ = os.Remove(r.path()) }
+func (r *Record) Discard() { _ = os.Remove(r.Path()) }
 
 // Close releases the record. Whatever had to be durable has been synced.
 func (r *Record) Close() { _, _ = r.file.Close(), r.root.Close() }

@@ -24,6 +24,9 @@ const (
 	interrupted = "interrupted" // could be neither finished nor rolled back; kept for its old content
 )
 
+// reported is the folder that has an empty file for each interrupted change of which a client has been told.
+const reported = "reported"
+
 // Limits bound a store. The oldest records go first.
 type Limits struct {
 	Bytes   int64
@@ -78,26 +81,52 @@ func isID(id string) bool {
 	return len(id) == idLength && strings.Trim(id, "0123456789abcdefghijklmnopqrstuvwxyz") == ""
 }
 
-// ids lists the records in a state, newest first.
-func (s *Store) ids(state string) ([]string, error) {
-	dir, err := os.Open(filepath.Join(s.dir, state))
-	if errors.Is(err, fs.ErrNotExist) { // nothing has been stored yet
-		return nil, nil
-	} else if err != nil {
-		return nil, err
+// ids lists the records in the states, newest first.
+func (s *Store) ids(states ...string) (ids []string, err error) {
+	for _, state := range states {
+		dir, err := os.Open(filepath.Join(s.dir, state))
+		if errors.Is(err, fs.ErrNotExist) { // nothing has been stored yet
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		names, err := dir.Readdirnames(-1)
+		_ = dir.Close()
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, slices.DeleteFunc(names, func(name string) bool { return !isID(name) })...)
 	}
-	defer dir.Close()
-	names, err := dir.Readdirnames(-1)
-	names = slices.DeleteFunc(names, func(name string) bool { return !isID(name) })
-	slices.Sort(names)
-	slices.Reverse(names)
-	return names, err
+	slices.Sort(ids)
+	slices.Reverse(ids)
+	return ids, nil
 }
 
-// Changes visits the finished changes, newest first, until visit returns false.
+// Changes visits the finished and the interrupted changes, newest first, until visit returns false.
 // A record that cannot be opened is an error, lest an older one be taken for the latest.
-func (s *Store) Changes(visit func(Change) bool) error {
-	ids, err := s.ids(done)
+func (s *Store) Changes(visit func(Change) bool) error { return s.visit(visit, done, interrupted) }
+
+// Interrupted returns the interrupted changes, newest first.
+func (s *Store) Interrupted() (changes []Change, err error) {
+	err = s.visit(func(change Change) bool {
+		changes = append(changes, change)
+		return true
+	}, interrupted)
+	return changes, err
+}
+
+// MarkReported records that a client is being told of an interrupted change. It returns false if one has been before.
+func (s *Store) MarkReported(id string) bool {
+	_ = os.Mkdir(filepath.Join(s.dir, reported), 0o700) // without a mark, the client is only told again
+	mark, err := os.OpenFile(filepath.Join(s.dir, reported, id), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err == nil {
+		_ = mark.Close()
+	}
+	return !errors.Is(err, fs.ErrExist)
+}
+
+func (s *Store) visit(visit func(Change) bool, states ...string) error {
+	ids, err := s.ids(states...)
 	for _, id := range ids {
 		change, err := s.change(id)
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, ErrUnsealed) || errors.Is(err, errLaterFormat) {
@@ -112,7 +141,7 @@ func (s *Store) Changes(visit func(Change) bool) error {
 	return err
 }
 
-// change returns a finished record's first line. That never changes, so a short one is remembered.
+// change returns a listed record's first line. That never changes, so a short one is remembered.
 func (s *Store) change(id string) (Change, error) {
 	const fewTargets = 4
 	s.mu.Lock()
@@ -136,12 +165,16 @@ func (s *Store) change(id string) (Change, error) {
 	return record.Change, nil
 }
 
-// Open opens the record of a finished change. It fails with [fs.ErrNotExist] if there is none.
+// Open opens the record of a finished or interrupted change. It fails with [fs.ErrNotExist] if there is none.
 func (s *Store) Open(id string) (*Record, error) {
 	if !isID(id) {
 		return nil, fs.ErrNotExist
 	}
 	record, err := s.openRecord(done, id, os.O_RDONLY)
+	setAside := errors.Is(err, fs.ErrNotExist)
+	if setAside {
+		record, err = s.openRecord(interrupted, id, os.O_RDONLY)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -149,6 +182,7 @@ func (s *Store) Open(id string) (*Record, error) {
 		record.Close()
 		return nil, err
 	}
+	record.Interrupted = setAside
 	return record, nil
 }
 
@@ -182,7 +216,7 @@ func (s *Store) added(size int64) {
 }
 
 func (s *Store) prune() {
-	for _, state := range []string{done, interrupted} {
+	for _, state := range []string{done, interrupted, reported} {
 		bytes, records := int64(0), 0
 		ids, _ := s.ids(state) // the next pruning tries again
 		for _, id := range ids {

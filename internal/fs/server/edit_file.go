@@ -61,18 +61,19 @@ func applyEdits(ctx context.Context, content []byte, args editFileArgs, encoding
 		return edited, nil, err
 	}
 	for i, e := range args.Edits {
-		looseLine, err := file.Replace(e.OldText, e.NewText, e.ReplaceAll)
+		note, err := file.Replace(e.OldText, e.NewText, e.ReplaceAll)
 		if err != nil && len(args.Edits) > 1 {
 			err = fmt.Errorf("%w\nThat was edit %d of %d.", err, i+1, len(args.Edits))
 		}
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return edited, nil, err
 		}
-		if looseLine > 0 {
-			notes = append(notes, fmt.Sprintf("Edit %d matched line %d but for white space; the file's indentation was used.", i+1, looseLine))
+		if note != "" {
+			notes = append(notes, fmt.Sprintf("Edit %d %s.", i+1, note))
 		}
 	}
-	if edited, err = file.Result(); !edited.Changed() {
+	edited, err = file.Result()
+	if !edited.Changed() {
 		notes = append(notes, "The edits change nothing.")
 	}
 	return edited, notes, err

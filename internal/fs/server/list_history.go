@@ -59,22 +59,30 @@ func (s *server) listHistory(ctx context.Context, r request, args listHistoryArg
 		return true
 	})
 	result.Text = cmp.Or(strings.Join(lines, "\n"), "No changes found")
-	return result, cmp.Or(err, ctx.Err())
+	if err := cmp.Or(err, ctx.Err()); err != nil {
+		return result, err
+	}
+	interruptions, err := s.changing.engine.Interruptions(r.box)
+	for _, interruption := range interruptions {
+		if interruption.Client == r.Caller.Name && slices.ContainsFunc(interruption.Targets, concerns) {
+			noteInterruption(&result, interruption)
+		}
+	}
+	return result, err
 }
 
 func describeChange(c change.Listed) string {
-	const mostNamed = 3
 	var paths []string
-	for _, target := range c.Targets[:min(len(c.Targets), mostNamed)] {
-		paths = append(paths, tool.OneLine(string(target.Path)))
+	for _, target := range c.Targets {
+		paths = append(paths, string(target.Path))
 	}
 	separator := ", "
 	if c.Move {
 		separator = " -> "
 	}
-	line := fmt.Sprintf("%s %s %s %s", c.ID, c.Time.Format(time.RFC3339), c.Tool, strings.Join(paths, separator))
-	if more := len(c.Targets) - mostNamed; more > 0 {
-		line += fmt.Sprintf(" and %d more", more)
+	line := fmt.Sprintf("%s %s %s %s", c.ID, c.Time.Format(time.RFC3339), c.Tool, namePaths(paths, separator))
+	if c.Interrupted {
+		line += " (interrupted)"
 	}
 	if c.Undoes != "" {
 		line += " (of " + c.Undoes + ")"

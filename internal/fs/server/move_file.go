@@ -21,5 +21,7 @@ func (s *server) moveFileTool() tool.Tool {
 }
 
 func (s *server) moveFile(ctx context.Context, r request, args moveFileArgs) (tool.Result, error) {
-	return tool.Textf("Successfully moved %s to %s", args.Source, args.Destination), s.changing.engine.Move(ctx, r.change(), args.Source, args.Destination)
+	result := tool.Textf("Successfully moved %s to %s", args.Source, args.Destination)
+	noteNotConverted(&result, args.Source, args.Destination)
+	return result, s.changing.engine.Move(ctx, r.change(), args.Source, args.Destination)
 }

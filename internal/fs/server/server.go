@@ -66,7 +66,7 @@ func (s *server) open(config service.Config) (*service.Service, error) {
 		Tools:        slices.Concat(s.readingTools(), s.searchingTools(), s.changingTools()),
 		RootsChanged: s.grants.RootsChanged,
 		Ready:        s.grants.String(),
-		Check:        func(context.Context) []service.Finding { return s.grants.Check() },
+		Check:        func(context.Context) []service.Finding { return append(s.grants.Check(), s.checkInterruptions()...) },
 	}
 	s.offerChanges(offer)
 	s.offerLive(offer, config)
@@ -93,7 +93,11 @@ func newTool[Args any](s *server, spec tool.Spec, run func(context.Context, requ
 		if err != nil {
 			return tool.Result{}, err
 		}
-		result, err := run(ctx, request{call, box, s.searching.listings}, args)
+		r := request{call, box, s.searching.listings}
+		result, err := run(ctx, r, args)
+		if err == nil && !spec.Hints.ReadOnly {
+			s.noteInterruptions(r, &result)
+		}
 		return result, explain(err)
 	})
 }

@@ -3,16 +3,19 @@ package server
 import (
 	"context"
 	"fmt"
+	"io"
 
 	"github.com/mcptrio/mcptrio/internal/fs/edit"
+	"github.com/mcptrio/mcptrio/internal/fs/text"
 	"github.com/mcptrio/mcptrio/internal/tool"
 )
 
 type writeFileArgs struct {
-	Path     string `json:"path"`
-	Content  string `json:"content"`
-	Append   bool   `json:"append,omitempty"`
-	Encoding string `json:"encoding,omitempty" doc:"If not UTF-8, e.g. gbk"`
+	Path       string          `json:"path"`
+	Content    string          `json:"content"`
+	Append     bool            `json:"append,omitempty"`
+	Encoding   string          `json:"encoding,omitempty" doc:"If not UTF-8, e.g. gbk"`
+	LineEnding edit.LineEnding `json:"lineEnding,omitempty" enum:"lf,crlf"`
 }
 
 func (s *server) writeFileTool() tool.Tool {
@@ -25,23 +28,46 @@ func (s *server) writeFileTool() tool.Tool {
 }
 
 func (s *server) writeFile(ctx context.Context, r request, args writeFileArgs) (tool.Result, error) {
-	rewrite := func(path string, old []byte) (content []byte, err error) {
-		if err := checkNotDocument(path, old); err != nil {
+	write := edit.Write{Text: args.Content, Encoding: args.Encoding, DefaultEncoding: s.encoding, LineEnding: args.LineEnding}
+	result := tool.Textf("Successfully wrote to %s", args.Path)
+	overwrite := func(path string, old []byte) (content []byte, err error) {
+		if err := checkTakesText(path, old, args.Content); err != nil {
 			return nil, err
 		}
-		if args.Append {
-			content, err = edit.Append(old, args.Content, s.encodingName(args.Encoding))
-		} else {
-			content, err = edit.Overwrite(old, args.Content, args.Encoding, s.encoding)
-		}
+		content, result.Notes, err = write.Overwrite(old)
+		return content, notWritten(path, err)
+	}
+	add := func(path string, file *io.SectionReader) (added []byte, err error) {
+		head, err := io.ReadAll(io.NewSectionReader(file, 0, text.HeadSize))
 		if err != nil {
-			return nil, fmt.Errorf("%s was not written: %w", path, err)
+			return nil, err
 		}
-		return content, nil
+		if err := checkTakesText(path, head, args.Content); err != nil {
+			return nil, err
+		}
+		added, result.Notes, err = write.Append(file, r.box.MaxFileSize())
+		return added, notWritten(path, err)
 	}
-	done := tool.Textf("Successfully wrote to %s", args.Path)
+	var err error
 	if args.Append {
-		return done, s.changing.engine.Append(ctx, r.change(), args.Path, edit.AppendHead(args.Content, r.box.MaxFileSize()), rewrite)
+		err = s.changing.engine.Append(ctx, r.change(), args.Path, add)
+	} else {
+		err = s.changing.engine.Write(ctx, r.change(), args.Path, overwrite)
 	}
-	return done, s.changing.engine.Write(ctx, r.change(), args.Path, rewrite)
+	return result, err
+}
+
+// checkTakesText judges a file by how it starts or, if it is new or empty, by its name.
+func checkTakesText(path string, head []byte, content string) error {
+	if len(head) == 0 {
+		return notWritten(path, checkTextFormat(path, content))
+	}
+	return checkNotDocument(path, head)
+}
+
+func notWritten(path string, cause error) error {
+	if cause == nil {
+		return nil
+	}
+	return fmt.Errorf("%s was not written: %w", path, cause)
 }

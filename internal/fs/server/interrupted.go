@@ -1,0 +1,66 @@
+package server
+
+import (
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/mcptrio/mcptrio/internal/fs/change"
+	"github.com/mcptrio/mcptrio/internal/service"
+	"github.com/mcptrio/mcptrio/internal/tool"
+)
+
+// noteInterruptions tells the first change that follows an interrupted one what that has left.
+func (s *server) noteInterruptions(r request, result *tool.Result) {
+	found, err := s.changing.engine.NewInterruptions(r.change())
+	if err != nil { // the change itself has been made
+		slog.Warn("cannot look for interrupted changes", "cause", err)
+	}
+	for _, interruption := range found {
+		noteInterruption(result, interruption)
+	}
+}
+
+func noteInterruption(result *tool.Result, interruption change.Interruption) {
+	state, advice := describeInterruption(interruption)
+	result.Notef("The %s. What to do: %s.", state, advice)
+}
+
+// checkInterruptions is for doctor. An interrupted change is no fault of the configuration.
+func (s *server) checkInterruptions() (findings []service.Finding) {
+	found, err := s.changing.engine.Interruptions(s.grants.Fixed())
+	if err != nil {
+		return []service.Finding{{Subject: "history", Detail: "cannot be read: " + err.Error()}}
+	}
+	for _, interruption := range found {
+		state, advice := describeInterruption(interruption)
+		findings = append(findings, service.Finding{Subject: "history", Detail: "the " + state, Cure: advice})
+	}
+	return findings
+}
+
+func describeInterruption(i change.Interruption) (state, advice string) {
+	state = fmt.Sprintf("%s of %s was interrupted, and could not be rolled back for %s, which may have been changed or moved since and may hold some of that change",
+		i.Tool, i.Time.Format(time.RFC3339), namePaths(i.Left, ", "))
+	if others := len(i.Targets) - len(i.Left); others > 0 && !i.Move {
+		state += fmt.Sprintf("; its other files (%d) got their old content back", others)
+	}
+	if i.Restorable {
+		return state, fmt.Sprintf("look at what was left, and either keep it or call undo with id=%s force=true, which restores the old content and keeps the present one in history", i.ID)
+	}
+	return state, "look at what was left, and put it right by hand; any old content is in " + tool.OneLine(i.Record)
+}
+
+// namePaths names the first few paths, and counts the rest.
+func namePaths(paths []string, separator string) string {
+	const mostNamed = 3
+	var named []string
+	for _, path := range paths[:min(len(paths), mostNamed)] {
+		named = append(named, tool.OneLine(path))
+	}
+	if more := len(paths) - mostNamed; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(named, separator), more)
+	}
+	return strings.Join(named, separator)
+}
