@@ -58,25 +58,11 @@ func TestParallelMovesToOneDestination(t *testing.T) {
 func TestWriteKeepsCRLF(t *testing.T) {
 	dir := tree(t, files{"dos.txt": "a\r\nb\r\n"})
 	c := connect(t, modern, command(t, "mcp-fs", dir))
-	wantMention(t, c.call("write_file", args{"path": "dos.txt", "content": "a\nc\n"}), "CRLF")
-	wantMention(t, c.call("write_file", args{"path": "dos.txt", "content": "d\n", "append": true}), "CRLF")
+	wantContains(t, c.ok("write_file", args{"path": "dos.txt", "content": "a\nc\n"}).notes, "CRLF")
+	wantContains(t, c.ok("write_file", args{"path": "dos.txt", "content": "d\n", "append": true}).notes, "CRLF")
 	wantEqual(t, contentOf(t, dir, "dos.txt"), "a\r\nc\r\nd\r\n")
 	c.ok("write_file", args{"path": "dos.txt", "content": "a\n", "lineEnding": "lf"})
 	wantEqual(t, contentOf(t, dir, "dos.txt"), "a\n")
-}
-
-// wantMention checks that a successful result, with its notes, has each of the phrases.
-func wantMention(t *testing.T, result *mcp.CallToolResult, phrases ...string) {
-	t.Helper()
-	var all string
-	for _, block := range result.Content {
-		all += block.(*mcp.TextContent).Text + "\n"
-	}
-	for _, phrase := range phrases {
-		if result.IsError || !strings.Contains(all, phrase) {
-			t.Errorf("want %q in:\n%s", phrase, all)
-		}
-	}
 }
 
 func TestInterruptedChangeIsReported(t *testing.T) {
@@ -100,15 +86,13 @@ func TestInterruptedChangeIsReported(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(dir, "b"), []byte("new, by hand"), 0o644))
 
 	phrases := []string{"could not be rolled back for " + filepath.Join(dir, "b") + ",", "other files (2)", "id=" + id + " force=true"}
-	report, _ := server("doctor", dir).CombinedOutput() // its status depends on the machine's hosts
-	for _, phrase := range phrases {
-		if !strings.Contains(string(report), phrase) {
-			t.Errorf("want %q in:\n%s", phrase, report)
-		}
-	}
+	report, _ := server("doctor", dir).Output() // its status depends on the machine's hosts
+	wantContains(t, string(report), phrases...)
 	c = connect(t, modern, server(dir))
-	wantMention(t, c.call("list_history", args{}), append(phrases, "(interrupted)")...)
-	wantMention(t, c.call("edit_file", replacing("a", "old", "later")), phrases...)
+	listed := c.ok("list_history", args{})
+	wantContains(t, listed.text, "(interrupted)")
+	wantContains(t, listed.notes, phrases...)
+	wantContains(t, c.ok("edit_file", replacing("a", "old", "later")).notes, phrases...)
 	c.ok("undo", args{"id": id, "force": true})
 	wantEqual(t, contentOf(t, dir, "a")+contentOf(t, dir, "b")+contentOf(t, dir, "c"), "lateroldold")
 }

@@ -90,6 +90,19 @@ func TestInterruptedChangeIsReportedUntilItIsPutRight(t *testing.T) {
 	f.wantContent("b", "new, and theirs")
 }
 
+func TestInterruptedUndoDoesNotCountAsMade(t *testing.T) {
+	f := newFixture(t, map[string]string{"a": "old", "b": "old"})
+	check(f.Rewrite(t.Context(), f.Request, []string{"a", "b"}, to("new")))
+	must(f.undo(""))
+	f.unfinish()
+	check(os.WriteFile(f.path("b"), []byte("theirs"), 0o644))
+	f.restart(history.DefaultLimits)
+	f.wantContent("a", "new")
+	if by := f.changes()[1].UndoneBy; by != "" {
+		t.Errorf("the change counts as undone by %s", by)
+	}
+}
+
 func TestRecoveryFindsTemporaryFilesInAMovedFolder(t *testing.T) {
 	f := newFixture(t, map[string]string{"dir/a": "old", "other/b": ""})
 	check(f.write("dir/a", "new"))

@@ -225,7 +225,7 @@ func (tx *transaction) settleRecord() {
 		slog.Warn("a change cannot be rolled back on a full disk; make room, and the next start will do it", "path", tx.change.Targets[0].Path)
 	case tx.outcome == stuck:
 		err = tx.setAside()
-		slog.Warn("a change could be neither finished nor rolled back", "path", tx.change.Targets[0].Path, "old content", tx.record.Path())
+		slog.Warn("a change could be neither finished nor rolled back", "first path", tx.change.Targets[0].Path, "old content", tx.record.Path())
 	case tx.outcome == finished && (tx.engine.keep || !tx.change.Permanent):
 		if err = tx.record.Finish(); err != nil {
 			tx.engine.unlisted.Store(&tx.change.ID)

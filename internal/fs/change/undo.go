@@ -40,7 +40,7 @@ func (e *Engine) listAll(visit func(Listed) bool) error {
 	undoneBy := map[string]string{}
 	err := e.store.Changes(func(change history.Change) bool {
 		listed := Listed{change, undoneBy[change.ID]}
-		if change.Undoes != "" && listed.UndoneBy == "" {
+		if change.Undoes != "" && listed.UndoneBy == "" && !change.Interrupted {
 			undoneBy[change.Undoes] = change.ID
 		}
 		return visit(listed)
