@@ -2,9 +2,7 @@ package follow
 
 import (
 	"context"
-	"errors"
 	"hash/maphash"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -78,8 +76,7 @@ func (j *journal) checkIgnored(ctx context.Context) (took time.Duration) {
 		if ctx.Err() != nil {
 			return 0
 		}
-		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, sandbox.ErrNotDir) { // The watch reports that.
-			j.tree.forgetIfGone(path)
+		if err != nil { // If the folder is gone, the watch reports that.
 			continue
 		}
 		if entries > limit {
@@ -113,15 +110,6 @@ func (t *Tree) foldersLeftOut() []string {
 	slices.Sort(paths)
 	slices.Sort(dependencies)
 	return append(paths, dependencies...)
-}
-
-// forgetIfGone looks again after it forgets, because a build may have just made the folder anew.
-func (t *Tree) forgetIfGone(path string) {
-	t.leftOut.Delete(path)
-	if dir, err := t.box.OpenDir(path); err == nil {
-		_ = dir.Close()
-		t.leftOut.Store(path, nil)
-	}
 }
 
 var hashSeed = maphash.MakeSeed()

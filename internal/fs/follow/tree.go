@@ -95,5 +95,19 @@ func (t *Tree) Next(ctx context.Context) ([]watch.Event, error) {
 		t.latest.Store(nil)
 		t.Refilter()
 	}
+	for _, event := range events {
+		t.forgetIfGone(event.Path)
+	}
 	return events, err
+}
+
+// forgetIfGone takes a folder out of leftOut. It looks only afterwards, since a build may be making the folder anew.
+func (t *Tree) forgetIfGone(path string) {
+	if _, wasLeftOut := t.leftOut.LoadAndDelete(path); !wasLeftOut {
+		return
+	}
+	if dir, err := t.box.OpenDir(path); err == nil {
+		_ = dir.Close()
+		t.leftOut.Store(path, nil)
+	}
 }

@@ -18,6 +18,9 @@ import (
 // These bound the work that one byte of text can cost.
 const maxPatternLength, maxInstructions = 16 << 10, 20_000
 
+// maxRewrittenLength bounds the time to parse a pattern once its classes are spelled out.
+const maxRewrittenLength = 512 << 10
+
 var errTooComplex = errors.New("the pattern is too complex; use smaller repeat counts or fewer alternatives")
 
 // A Pattern matches within one line, which excludes its LF or CRLF.
@@ -52,6 +55,9 @@ func Compile(pattern string, literal, ignoreCase bool) (*Pattern, error) {
 	}
 	if !isASCII(p.source) || !literal && strings.Contains(p.source, `\`) {
 		p.source = withUnicode(p.source)
+		if len(p.source) > maxRewrittenLength {
+			return nil, errTooComplex
+		}
 		if tree, err = syntax.Parse(p.source, syntax.Perl); err != nil {
 			return nil, errTooComplex
 		}

@@ -222,7 +222,7 @@ func TestLiterals(t *testing.T) {
 func TestBadPatterns(t *testing.T) {
 	for source, want := range map[string]string{
 		"f(": "literal=true", "(?=a)": "look-around", "": "empty", `a\nb`: "line break",
-		strings.Repeat("a", 20_000): "limit", strings.Repeat("a{1000}", 30): "too complex",
+		strings.Repeat("a", 20_000): "limit", strings.Repeat("a{1000}", 30): "too complex", strings.Repeat(`[\W]`, 100): "too complex",
 	} {
 		if _, err := Compile(source, false, false); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.20s: got %v, want %s", source, err, want)

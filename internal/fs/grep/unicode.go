@@ -1,6 +1,7 @@
 package grep
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"regexp/syntax"
@@ -72,21 +73,25 @@ func withUnicode(pattern string) string {
 	})
 }
 
-// classMembers returns what stands for an escape between brackets, where a class cannot be negated.
+// negatedClasses spell out \D, \S and \W, since a class cannot be negated between brackets.
+var negatedClasses = sync.OnceValue(func() map[string]string {
+	classes := map[string]string{}
+	for escape, members := range perlClasses {
+		var others strings.Builder
+		for bounds := range slices.Chunk(rangesOf("[^"+members+"]"), 2) {
+			fmt.Fprintf(&others, `\x{%x}-\x{%x}`, bounds[0], bounds[1])
+		}
+		classes[strings.ToUpper(escape)] = others.String()
+	}
+	return classes
+})
+
+// classMembers returns what stands for an escape between brackets.
 func classMembers(escape string) string {
-	lower := strings.ToLower(escape)
-	members, isPerl := perlClasses[lower]
-	if !isPerl {
-		return escape
+	if strings.ContainsAny(escape, "DSW") {
+		return negatedClasses()[escape]
 	}
-	if escape == lower {
-		return members
-	}
-	var others strings.Builder
-	for bounds := range slices.Chunk(rangesOf("[^"+members+"]"), 2) {
-		fmt.Fprintf(&others, `\x{%x}-\x{%x}`, bounds[0], bounds[1])
-	}
-	return others.String()
+	return cmp.Or(perlClasses[escape], escape)
 }
 
 func inEitherForm(letter string) string {

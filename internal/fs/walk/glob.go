@@ -16,8 +16,8 @@ type Glob struct {
 	pattern string // in doublestar's syntax
 	// orLiteral is pattern, in which brackets and braces also stand for themselves, as in app/[id]/*.tsx.
 	orLiteral string
-	word      bool // pattern is lower-case text to find inside names
-	byName    bool // pattern is for the last name alone, at any depth
+	word      string // in lower case; a name that holds it matches, whatever pattern says
+	byName    bool   // pattern is for the last name alone, at any depth
 	dirOnly   bool
 	negated   bool
 	// Every match lies in the folder base and ends in tail, once it is in lower case. Most paths fail on these alone.
@@ -128,12 +128,13 @@ func inEitherCase(pattern string) string {
 	return result.String()
 }
 
-// ParseSearch is [ParseGlob], except that plain text matches inside names, whatever their case.
+// ParseSearch is [ParseGlob], except that text with no wildcard or slash also matches inside names.
 func ParseSearch(text string) (Glob, error) {
-	if strings.ContainsAny(text, globSyntax+"/") || strings.HasPrefix(text, "!") {
-		return ParseGlob(text)
+	g, err := ParseGlob(text)
+	if !strings.ContainsAny(text, `*?/\`) && !g.negated {
+		g.word = strings.ToLower(sandbox.LookAlike(text))
 	}
-	return Glob{pattern: strings.ToLower(sandbox.LookAlike(text)), word: true}, nil
+	return g, err
 }
 
 // Match reports whether the glob matches a name in dir, which is a [Folder.Path].
@@ -144,8 +145,8 @@ func (g *Glob) Match(dir, name string, isDir bool) bool {
 	name = asTyped(name)
 	lower := strings.ToLower(name)
 	switch {
-	case g.word:
-		return strings.Contains(lower, g.pattern)
+	case g.word != "" && strings.Contains(lower, g.word):
+		return true
 	case g.dirOnly && !isDir, !strings.HasSuffix(lower, g.tail):
 		return g.negated
 	case !g.byName:

@@ -197,7 +197,7 @@ func TestGlobs(t *testing.T) {
 		"*.go": "a.go src/b.go src/x/c.go", "**/*.go": "a.go src/b.go src/x/c.go", "./*.go": "a.go", "/a.go": "a.go",
 		"src/*.go": "src/b.go", "src/**/*.go": "src/b.go src/x/c.go", "src/x/**": "src/x src/x/Read[1].md src/x/c.go",
 		"**/x/*.go": "src/x/c.go", "{src/x,café}/*.{go,ts}": "cafe\u0301/d.ts src/x/c.go", "café/*": "cafe\u0301/d.ts",
-		"CAFÉ": "cafe\u0301", "read": "src/x/Read[1].md", `*\[1\].md`: "src/x/Read[1].md", "x/": "src/x", "*.GO": "a.go src/b.go src/x/c.go",
+		"CAFÉ": "cafe\u0301", "read": "src/x/Read[1].md", `*\[1\].md`: "src/x/Read[1].md", "x/": "src/x", "d[1]": "src/x/Read[1].md", "*.GO": "a.go src/b.go src/x/c.go",
 		"!*.*": "cafe\u0301 src src/x",
 	} {
 		var err error
