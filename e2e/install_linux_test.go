@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
 
 	"github.com/mcptrio/mcptrio/internal/testenv"
 )
@@ -45,4 +46,26 @@ func TestInstallLowersConfinementOnlyOnConsent(t *testing.T) {
 	wantContains(t, printed(t, answering("y\n"), true), "run_command answered")
 	wantContains(t, contentOf(t, config), `"args": ["--confine", "`)
 	wantContains(t, printed(t, limited("doctor"), true), "No faults")
+}
+
+func TestInstallWaitsForClaudeDesktopToQuit(t *testing.T) {
+	const lockFile = ".config/Claude/Local Storage/leveldb/LOCK"
+	home := tree(t, files{lockFile: ""})
+	printed(t, atHome(t, home, "mcp-time", "install", "claude-desktop"), true)
+	config := filepath.Join(home, ".config/Claude/claude_desktop_config.json")
+	before := contentOf(t, config)
+
+	// The test stands in for the application by locking the file as Chromium does.
+	file, err := os.OpenFile(filepath.Join(home, lockFile), os.O_RDWR, 0)
+	must(t, err)
+	defer file.Close()
+	must(t, unix.FcntlFlock(file.Fd(), unix.F_SETLK, &unix.Flock_t{Type: unix.F_WRLCK}))
+	for _, arguments := range [][]string{{"install", "claude-desktop", "--local-timezone=UTC"}, {"uninstall", "claude-desktop"}} {
+		wantContains(t, printed(t, atHome(t, home, "mcp-time", arguments...), false), "Claude Desktop is running", "first quit it")
+	}
+	wantContains(t, printed(t, atHome(t, home, "mcp-time", "install", "claude-desktop"), true), "nothing changed")
+	wantEqual(t, contentOf(t, config), before)
+
+	must(t, file.Close())
+	wantContains(t, printed(t, atHome(t, home, "mcp-time", "uninstall", "claude-desktop"), true), "Removed")
 }

@@ -13,7 +13,7 @@ func atHome(t *testing.T, home, name string, arguments ...string) *exec.Cmd {
 	t.Helper()
 	cmd := command(t, name, arguments...)
 	cmd.Env = append(cmd.Env, "HOME="+home, "USERPROFILE="+home, "LOCALAPPDATA="+filepath.Join(home, "local"))
-	for _, variable := range []string{"APPDATA", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "WSL_DISTRO_NAME"} {
+	for _, variable := range []string{"APPDATA", "XDG_CONFIG_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_CLI_TRUSTED_FOLDERS_PATH", "WSL_DISTRO_NAME"} {
 		cmd.Env = append(cmd.Env, variable+"=")
 	}
 	return cmd
@@ -47,6 +47,28 @@ func TestInstallInEveryHost(t *testing.T) {
 		wantContains(t, printed(t, atHome(t, home, "mcp-time", "uninstall", host), true), "Removed")
 	}
 	wantEqual(t, strings.Count(printed(t, atHome(t, home, "mcp-fs", "doctor"), true), " answered"), 1)
+}
+
+func TestInstallInClaudeCodesOlderFile(t *testing.T) {
+	for variable, folder := range map[string]string{"UNUSED": ".claude", "CLAUDE_CONFIG_DIR": "elsewhere"} {
+		home := tree(t, files{folder + "/.config.json": "{}", ".claude.json": "{}"})
+		older := filepath.Join(home, folder, ".config.json")
+		run := func(arguments ...string) string {
+			cmd := atHome(t, home, "mcp-time", arguments...)
+			cmd.Env = append(cmd.Env, variable+"="+filepath.Dir(older))
+			return printed(t, cmd, true)
+		}
+		wantContains(t, run("install", "claude-code"), "Wrote mcp-time to "+older)
+		wantContains(t, run("doctor"), "mcp-time in Claude Code ("+older+")")
+		wantContains(t, run("uninstall", "claude-code"), "Removed mcp-time from "+older)
+		wantEqual(t, contentOf(t, filepath.Join(home, ".claude.json")), "{}")
+	}
+}
+
+func TestDoctorSaysThatGeminiDoesNotTrustTheFolder(t *testing.T) {
+	home := tree(t, nil)
+	wantContains(t, printed(t, atHome(t, home, "mcp-time", "install", "gemini"), true), "is not trusted")
+	wantContains(t, printed(t, atHome(t, home, "mcp-time", "doctor"), true), "note   trust: Gemini CLI disables all servers")
 }
 
 func TestDoctorFaultsARelativeFolderInADesktopHost(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -86,6 +87,7 @@ func (c *checkup) checkHost(ctx context.Context, host hosts.Host) {
 		}
 		c.servers = append(c.servers, server)
 		findings := checkEntry(ctx, host, entry, config.SwitchedOff(name))
+		findings = append(findings, trustFindings(config)...)
 		c.report(fmt.Sprintf("%s in %s (%s)", tool.OneLine(name), host.Title, config.Path), findings)
 		if strings.HasSuffix(entry.Command, "/"+server) {
 			fmt.Fprint(c.out, appArmorOffer(findings, entry.Command))
@@ -108,6 +110,17 @@ func checkEntry(ctx context.Context, host hosts.Host, entry hosts.Entry, switche
 		return notTried("only the host knows "+variable, "run doctor with the entry's flags and folders")
 	}
 	return examine(ctx, host, entry)
+}
+
+// trustFindings says if the host would start no server in the current folder.
+// That is no fault, since the user may run the host only in other folders.
+func trustFindings(config *hosts.Config) []service.Finding {
+	here, _ := os.Getwd()
+	reason, cure := config.Untrusted(here)
+	if reason == "" {
+		return nil
+	}
+	return []service.Finding{{Subject: "trust", Detail: tool.OneLine(reason), Cure: tool.OneLine(cure)}}
 }
 
 func notTried(reason, cure string) []service.Finding {

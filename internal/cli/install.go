@@ -68,6 +68,7 @@ func (a *app) install(command *cobra.Command, host hosts.Host, plan entryPlan) e
 	if err != nil {
 		return err
 	}
+	printFindings(out, trustFindings(config))
 	if err := config.Unreadable(); err != nil {
 		fmt.Fprintf(command.ErrOrStderr(), "Warning: %v. That was there before; mend it in an editor, or the host will start no server.\n", err)
 	}

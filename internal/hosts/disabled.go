@@ -23,16 +23,33 @@ func (c *Config) SwitchedOff(name string) string {
 	return ""
 }
 
+// geminiSettings are those of Gemini CLI's settings that decide whether it starts a server.
+type geminiSettings struct {
+	MCP struct {
+		Allowed  []string `json:"allowed"`
+		Excluded []string `json:"excluded"`
+	} `json:"mcp"`
+	Security struct {
+		FolderTrust struct {
+			Enabled *bool `json:"enabled"`
+		} `json:"folderTrust"`
+	} `json:"security"`
+}
+
+func geminiSettingsOf(c *Config) (settings geminiSettings) {
+	plain, _ := hujson.Standardize([]byte(c.text + "\n"))
+	_ = json.Unmarshal(plain, &settings)
+	return settings
+}
+
 // geminiSwitchedOff reads the switches that Gemini CLI keeps outside the entry. One that cannot be read switches nothing off.
 func geminiSwitchedOff(c *Config, name string) string {
-	var settings struct {
-		MCP struct {
-			Excluded []string `json:"excluded"`
-		} `json:"mcp"`
-	}
-	plain, _ := hujson.Standardize([]byte(c.text + "\n"))
-	if json.Unmarshal(plain, &settings) == nil && slices.Contains(settings.MCP.Excluded, name) {
+	lists := geminiSettingsOf(c).MCP
+	if slices.Contains(lists.Excluded, name) {
 		return `the "mcp.excluded" setting`
+	}
+	if len(lists.Allowed) > 0 && !slices.Contains(lists.Allowed, name) {
+		return `the "mcp.allowed" setting`
 	}
 	var switches map[string]Entry
 	stored, _ := os.ReadFile(filepath.Join(filepath.Dir(c.Path), "mcp-server-enablement.json"))

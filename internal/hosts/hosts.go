@@ -28,6 +28,10 @@ type Host struct {
 	rejects []liberty
 	// switchedOff, if set, names a setting outside an entry that disables it.
 	switchedOff func(c *Config, name string) string
+	// untrusted, if set, implements [Config.Untrusted].
+	untrusted func(c *Config, dir string) (reason, cure string)
+	// overwrites hosts are Electron applications that save their own copy of the config file while they run.
+	overwrites bool
 	// fewVariables hosts pass on little of their environment.
 	fewVariables bool
 	// desktop hosts have neither a project folder nor the PATH that a shell's profile sets.
@@ -41,13 +45,11 @@ func All() []Host {
 	mcpServers := jsonFormat{section: "mcpServers"}
 	return []Host{{
 		Name: "claude-desktop", Title: "Claude Desktop", Restart: "quit it from its menu, since closing the window leaves it running",
-		locate: claudeDesktopFile, format: mcpServers, rejects: []liberty{byteOrderMark, comment, trailingComma}, fewVariables: true, desktop: true,
+		locate: claudeDesktopFile, format: mcpServers, rejects: []liberty{byteOrderMark, comment, trailingComma},
+		overwrites: true, fewVariables: true, desktop: true,
 	}, {
 		Name: "claude-code", Title: "Claude Code", Restart: "start a new session", GivesRoots: true,
-		locate: func(s system) string {
-			return filepath.Join(cmp.Or(s.getenv("CLAUDE_CONFIG_DIR"), s.home()), ".claude.json")
-		},
-		format: mcpServers, variable: bracedVariable, rejects: []liberty{comment, trailingComma},
+		locate: claudeCodeFile, format: mcpServers, variable: bracedVariable, rejects: []liberty{comment, trailingComma},
 	}, {
 		Name: "codex", Title: "Codex", Restart: "start a new session",
 		locate: func(s system) string {
@@ -67,7 +69,8 @@ func All() []Host {
 		locate: func(s system) string {
 			return filepath.Join(cmp.Or(s.getenv("GEMINI_CLI_HOME"), s.home()), ".gemini", "settings.json")
 		},
-		format: mcpServers, variable: bracedVariable + `|\$\w+`, rejects: []liberty{byteOrderMark, trailingComma}, switchedOff: geminiSwitchedOff,
+		format: mcpServers, variable: bracedVariable + `|\$\w+`, rejects: []liberty{byteOrderMark, trailingComma},
+		switchedOff: geminiSwitchedOff, untrusted: geminiUntrusted,
 	}}
 }
 
@@ -151,6 +154,16 @@ func (s system) appData() string {
 		return filepath.Join(s.home(), "Library", "Application Support")
 	}
 	return cmp.Or(s.getenv("XDG_CONFIG_HOME"), filepath.Join(s.home(), ".config"))
+}
+
+// claudeCodeFile prefers the file of Claude Code's first releases, as Claude Code does wherever that exists.
+func claudeCodeFile(s system) string {
+	dir := s.getenv("CLAUDE_CONFIG_DIR")
+	older := filepath.Join(cmp.Or(dir, filepath.Join(s.home(), ".claude")), ".config.json")
+	if _, err := os.Stat(older); err == nil {
+		return older
+	}
+	return filepath.Join(cmp.Or(dir, s.home()), ".claude.json")
 }
 
 // claudeDesktopFile prefers the private folder of an MSIX package, to which Windows redirects that build's %APPDATA%.

@@ -48,6 +48,9 @@ func LeftAlone(err error) error {
 
 // write replaces the file in one step, once its old content is safe in a backup.
 func (c *Config) write(text string) (backup string, err error) {
+	if c.host.overwrites && electronRunning(filepath.Dir(c.Path)) {
+		return "", fmt.Errorf("%s is running and would overwrite the change; first %s, and then repeat this command", c.host.Title, c.host.Restart)
+	}
 	// Decoding replaces what is not valid, which must not reach the file.
 	if !bytes.Equal(c.mark.encode(c.text), c.stored) {
 		return "", errors.New("it is not valid UTF-16; save it as UTF-8 and try again")
