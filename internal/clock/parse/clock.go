@@ -22,9 +22,8 @@ var clockPieces = []piece{
 	{clockPart, pattern(`(?:12 )?(?:(noon|midday)|midnight)\b`), func(r *reader, m []string) error {
 		if m[1] != "" {
 			r.clock = 12 * time.Hour
-		} else {
-			r.note("Midnight was read as 00:00, the start of the day.")
 		}
+		r.midnight = m[1] == ""
 		return nil
 	}},
 }
@@ -40,6 +39,7 @@ func clock(r *reader, m []string) error {
 			hour += 12
 		}
 	}
+	r.eitherHalf = m[5] == "" && 1 <= hour && hour <= 12
 	r.precise = m[3] != "" || strings.HasPrefix(m[0], "t") || strings.HasPrefix(r.rest, " ")
 	r.clock = time.Duration(hour*3600+minute*60+second)*time.Second + nanoseconds(m[4])
 	switch {
@@ -72,8 +72,12 @@ var zonePieces = []piece{
 	{offsetPart, pattern(`(?:utc|gmt)? ?[-+]\d\d?(?::?\d\d(?::\d\d)?)?|z\b`), func(r *reader, m []string) error {
 		offset, ok := zone.ParseOffset(m[0])
 		switch {
-		case !ok || !r.has(clockPart):
+		case !ok:
 			return errNoMatch
+		case !r.has(clockPart): // it stands before the time, where "+2" alone would be unclear
+			if len(m[0]) < len("+0900") || !strings.HasPrefix(r.rest, " ") {
+				return errNoMatch
+			}
 		case m[0][0] == '-' && r.endsRange(m[0], -offset):
 			return errors.New("it looks like a range of times; give one, or write an offset as UTC-05:00")
 		}
@@ -87,23 +91,49 @@ var zonePieces = []piece{
 		}
 		return nil
 	}},
-	// A zone ends the text, except that date(1) puts the year after it.
-	{zonePart, pattern(`\[!?([^\]]+)\]$|\(([^()]+)\)$|(?:in )?(\pL.*?)( \d{4})?$`), namedZone},
+	{zonePart, pattern(`\[!?([^\]]+)\]|\(([^()]+)\)`), func(r *reader, m []string) error {
+		return r.setZone(m[1]+m[2], true)
+	}},
+	{zonePart, pattern(`(in )?(\pL.*)`), leadingZone},
 }
 
-func namedZone(r *reader, m []string) error {
-	name := m[1] + m[2] + m[3]
+// maxZoneWords fits "Salt Lake City, Utah, United States time".
+const maxZoneWords = 7
+
+// leadingZone reads the longest run of words that names a zone.
+func leadingZone(r *reader, m []string) error {
+	words := strings.Split(m[2], " ")
+	for n := min(len(words), maxZoneWords); n > 0; n-- {
+		name := strings.TrimSuffix(strings.Join(words[:n], " "), ",")
+		r.rest = strings.Join(words[n:], " ")
+		// These are also the codes of places: "London on Friday" is not in Ontario.
+		isPreposition := r.rest != "" && slices.Contains([]string{"on", "in", "at"}, words[n-1])
+		if isPreposition && !strings.Contains(name, ",") {
+			continue
+		}
+		err := r.setZone(name, n > 1 || m[1] != "")
+		if err == nil && isPreposition {
+			return fmt.Errorf("the %q could be part of the place's name. Put the place last", words[n-1])
+		}
+		if !errors.Is(err, errNoMatch) {
+			return err
+		}
+	}
+	return errNoMatch
+}
+
+// setZone takes the name of a zone. A small town counts only if the text marks it as a place.
+func (r *reader) setZone(name string, marked bool) error {
 	// Here two letters are more likely a stray word than a country's code.
-	if r.seen == 0 || len(name) == 2 && !slices.Contains([]string{"et", "ct", "mt", "pt", "ut", "uk"}, name) {
+	if len(name) == 2 && !slices.Contains([]string{"et", "ct", "mt", "pt", "ut", "uk"}, name) {
 		return errNoMatch
 	}
-	r.rest = m[4]
 	zones, err := zone.Lookup(name)
-	if err != nil && !strings.Contains(name, "/") {
+	if err != nil && (!strings.Contains(name, "/") || strings.Contains(name, " ")) {
 		return errNoMatch
 	}
 	// Many words are the name of some small town.
-	if err == nil && m[0] == name && !strings.Contains(name, " ") && zones[0].Population > 0 && zones[0].Population < 100_000 {
+	if err == nil && !marked && zones[0].Population > 0 && zones[0].Population < 100_000 {
 		return errNoMatch
 	}
 	// The zone given beside the text settles what its CST or IST means.

@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -32,11 +33,13 @@ var units = []struct {
 	{"millisecond ms", span.Span{Exact: time.Millisecond}},
 }
 
-var numberWords = []string{"zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"}
+var numberWords = []string{"zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
+	"thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty"}
 
 var (
 	isoDuration = pattern(`p(?:(\d+)y)?(?:(\d+)m)?(?:(\d+)w)?(?:(\d+(?:\.\d+)?)d)?(?:t(?:(\d+(?:\.\d+)?)h)?(?:(\d+(?:\.\d+)?)m)?(?:(\d+(?:[.,]\d+)?)s)?)?$`)
 	amount      = pattern(`(\d+(?:\.\d+)?|[a-z]+ ) ?([a-z]+)(?:,? and |, | )?`)
+	halfAmount  = pattern(`half an? ([a-z]+) ?|(\d+|[a-z]+) (?:and a half ([a-z]+)|([a-z]+) and a half) ?`)
 	// An m is minutes, but not plainly so as a capital, straight after years, or before days or weeks.
 	unclearM = pattern(`[^PpH]*\d ?M(?:$|[^A-Za-z])|(?i:[^p]*\d ?(?:y(?:ea)?r?s?[ ,]*\d+ ?m(?:$|[^a-z])|m[ ,]*\d+ ?[dw]))`)
 )
@@ -84,7 +87,8 @@ func readDuration(text string) (total span.Span, rest string, err error) {
 		return total, "", err
 	}
 	for err == nil {
-		m := amount().FindStringSubmatch(text)
+		spelled := decimalHalf(text)
+		m := amount().FindStringSubmatch(spelled)
 		if m == nil {
 			break
 		}
@@ -94,9 +98,19 @@ func readDuration(text string) (total span.Span, rest string, err error) {
 			break
 		}
 		total, err = addUnits(total, count, unit)
-		text = text[len(m[0]):]
+		text = spelled[len(m[0]):]
 	}
 	return total, text, err
+}
+
+// decimalHalf rewrites a leading "half an hour" or "two and a half days" with 0.5 or 2.5.
+func decimalHalf(text string) string {
+	m := halfAmount().FindStringSubmatch(text)
+	if m == nil {
+		return text
+	}
+	whole, _ := numeral(cmp.Or(m[2], "0"))
+	return whole + ".5 " + m[1] + m[3] + m[4] + " " + text[len(m[0]):]
 }
 
 // numeral gives the digits for a number in digits or in a word.

@@ -3,7 +3,6 @@
 package parse
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -68,18 +67,20 @@ func TimeOfDay(text string) (time.Duration, error) {
 }
 
 // Plain undoes what typing and pasting do to a text: full-width digits, typographic
-// dashes, invisible marks, and quotes round the whole.
+// dashes and apostrophes, invisible marks, and quotes round the whole.
 func Plain(text string) string {
 	text = strings.Map(func(r rune) rune {
 		switch {
 		case r == '−' || unicode.Is(unicode.Pd, r):
 			return '-'
+		case r == '’':
+			return '\''
 		case unicode.Is(unicode.Cf, r):
 			return -1
 		}
 		return r
 	}, norm.NFKC.String(text))
-	return strings.Trim(text, " \t\r\n\"'`“”‘’")
+	return strings.Trim(text, " \t\r\n\"'`“”‘")
 }
 
 // normalize also evens out case and spaces.
@@ -108,6 +109,8 @@ const (
 	offsetPart
 	zonePart
 	relativePart // a distance from now
+	shiftPart    // a distance from the time that the other parts name
+	dayPartPart  // morning, afternoon, evening or night
 )
 
 // A reader consumes a text piece by piece, in whatever order the pieces come.
@@ -118,16 +121,30 @@ type reader struct {
 	notes   []string
 	skipped time.Duration
 
-	seen             part
+	seen     part
+	previous string // the text of the piece just read
+
 	year, month, day int
-	weekday          time.Weekday
-	which            string // next, last or this, before the weekday
-	clock            time.Duration
-	precise          bool // a dash after the time starts an offset, not a range
-	offset           time.Duration
-	relative         span.Span
-	wholeDay         bool // "tomorrow" starts at 00:00, while "in 1 day" keeps the time
-	unix             *time.Time
+	yearsAway        *int // the year, if it is given as this, next or last
+	// findDate is set for a date that is described instead of written. It runs
+	// last, because a zone later in the text decides which day today is.
+	findDate func(today time.Time) (time.Time, error)
+	weekday  time.Weekday
+	which    string // next, last or this before the weekday; after or before behind it
+
+	clock      time.Duration
+	dayPart    string
+	eitherHalf bool // the hour is from 1 to 12, without am or pm
+	needsHalf  bool // and is said, so that it is not on the 24-hour clock
+	midnight   bool // the time is that word
+	sameTime   bool // the time of day is the present one
+	precise    bool // a dash after the time starts an offset, not a range
+	offset     time.Duration
+
+	relative, shift span.Span
+	wholeDay        bool // "tomorrow" starts at 00:00, while "in 1 day" keeps the time
+	wholeWeek       bool // "next week" can take a weekday, while "in 7 days" cannot
+	unix            *time.Time
 }
 
 func (r *reader) has(p part) bool { return r.seen&p != 0 }
@@ -135,18 +152,26 @@ func (r *reader) has(p part) bool { return r.seen&p != 0 }
 // errNoMatch tells that a piece does not apply after all, so the next is tried.
 var errNoMatch = errors.New("no match")
 
+func notUnderstood(text string) error {
+	return fmt.Errorf("%q is not understood. Write it like 2027-03-05 15:00, 5 March 2027, 3pm, next friday or in 2 hours", text)
+}
+
 func (r *reader) readAll() error {
+	text := r.rest
 	for r.rest != "" {
-		err := r.readPiece(datePieces, clockPieces, wordPieces, zonePieces)
+		err := r.readPiece(datePieces, clockPieces, periodPieces, namedPieces, spokenPieces, wordPieces, zonePieces)
 		if errors.Is(err, errNoMatch) {
-			return fmt.Errorf("%q is not understood. Write it like 2027-03-05 15:00, 5 March 2027, 3pm, next friday or in 2 hours", r.rest)
+			return notUnderstood(r.rest)
 		}
 		if err != nil {
 			return err
 		}
 		r.rest = strings.TrimLeft(r.rest, " ,")
 	}
-	return nil
+	if text != "" && !r.has(datePart|weekdayPart|clockPart|relativePart|dayPartPart) || r.has(offsetPart) && !r.has(clockPart) {
+		return notUnderstood(text)
+	}
+	return r.settleClock()
 }
 
 // A piece is one form of one part.
@@ -171,6 +196,7 @@ func (r *reader) readPiece(tables ...[]piece) error {
 			r.rest = text[len(m[0]):]
 			if err := p.read(r, m); !errors.Is(err, errNoMatch) {
 				r.seen |= p.gives
+				r.previous = m[0]
 				return err
 			}
 			r.rest = text
@@ -182,88 +208,6 @@ func (r *reader) readPiece(tables ...[]piece) error {
 func splitsNumber(before, after string) bool {
 	isDigit := func(b byte) bool { return '0' <= b && b <= '9' }
 	return after != "" && isDigit(after[0]) && isDigit(before[len(before)-1])
-}
-
-// instant puts the parts together.
-func (r *reader) instant() (time.Time, error) {
-	if r.has(offsetPart) && !r.has(zonePart) {
-		r.zone = zone.Fixed(r.offset)
-	}
-	r.now = r.now.In(r.zone.Location)
-	switch {
-	case r.unix != nil:
-		t := r.unix.In(r.zone.Location)
-		return t, span.InRange(t)
-	case r.seen&^(relativePart|zonePart) == 0 && !r.wholeDay:
-		t, note, err := r.relative.AddTo(r.now)
-		r.note(note)
-		return t, err
-	case r.which != "" && r.has(datePart|relativePart), r.has(weekdayPart) && r.has(relativePart) && !r.wholeDay:
-		return time.Time{}, errors.New("a weekday beside another way of naming the day is not understood; give one of them")
-	case r.has(relativePart) && (r.has(datePart|yearPart) || r.relative.Exact != 0):
-		return time.Time{}, errors.New("it names both a fixed time and a distance from now")
-	case r.clock == 24*time.Hour && r.seen&^(clockPart|offsetPart|zonePart) == 0:
-		return time.Time{}, errors.New("24:00 needs a date; a day starts at 00:00")
-	}
-	date, err := r.date()
-	if err != nil {
-		return time.Time{}, err
-	}
-	wall := date.Add(r.clock)
-	if err := span.InRange(wall); err != nil {
-		return time.Time{}, err
-	}
-	if r.has(offsetPart) {
-		t := wall.Add(-r.offset).In(r.zone.Location)
-		if zone.Offset(t) != r.offset && r.offset != 0 { // RFC 9557 lets Z stand before any zone
-			return time.Time{}, fmt.Errorf("%s is at %s then, not %s", r.zone, zone.FormatOffset(zone.Offset(t)), zone.FormatOffset(r.offset))
-		}
-		return t, span.InRange(t)
-	}
-	reading := zone.At(wall, r.zone.Location)
-	r.note(reading.Note())
-	r.skipped = reading.Skipped
-	return reading.Time, nil
-}
-
-// date returns the start of the day named, as a wall-clock time.
-func (r *reader) date() (time.Time, error) {
-	date := r.relative.AddToWall(zone.Date(r.now))
-	switch {
-	case r.has(datePart):
-		if !r.has(yearPart) {
-			r.year = r.now.Year()
-			r.note(fmt.Sprintf("No year was given, so it is %d.", r.year))
-		}
-		if r.month < 1 || r.month > 12 {
-			return date, fmt.Errorf("there is no month %d", r.month)
-		}
-		if date = time.Date(r.year, time.Month(r.month), r.day, 0, 0, 0, 0, time.UTC); date.Day() != r.day || r.day > 31 {
-			return date, fmt.Errorf("%s %d has no day %d", time.Month(r.month), r.year, r.day)
-		}
-	case r.has(yearPart):
-		return date, errors.New("it has a year but no month and day")
-	case r.has(weekdayPart) && !r.has(relativePart):
-		return r.nearestWeekday(date), nil
-	}
-	if r.has(weekdayPart) && date.Weekday() != r.weekday {
-		return date, fmt.Errorf("%s is a %s, not a %s", date.Format(time.DateOnly), date.Weekday(), r.weekday)
-	}
-	return date, nil
-}
-
-// nearestWeekday settles "next friday", on which people disagree, and says how.
-func (r *reader) nearestWeekday(today time.Time) time.Time {
-	days, relation := int(r.weekday-today.Weekday()+7)%7, "first %s from today on"
-	switch r.which {
-	case "next":
-		days, relation = cmp.Or(days, 7), "first %s after today"
-	case "last":
-		days, relation = days-7, "last %s before today"
-	}
-	date := today.AddDate(0, 0, days)
-	r.note(fmt.Sprintf("Read as the "+relation+", %s.", r.weekday, date.Format(time.DateOnly)))
-	return date
 }
 
 func (r *reader) note(text string) {

@@ -63,8 +63,11 @@ var readable = map[string][]string{
 	"1969-12-31T18:59:58.5-05:00": {"@-1.5"},
 }
 
-func TestTime(t *testing.T) {
-	for want, texts := range readable {
+func TestTime(t *testing.T) { wantTimes(t, readable) }
+
+func wantTimes(t *testing.T, table map[string][]string) {
+	t.Helper()
+	for want, texts := range table {
 		for _, text := range texts {
 			if got, err := read(t, text, "America/New_York"); err != nil || got.Time.Format(time.RFC3339Nano) != want {
 				t.Errorf("%q = %s, %v; want %s", text, got.Time.Format(time.RFC3339Nano), err, want)
@@ -96,14 +99,17 @@ var unreadable = map[string][]string{
 	"years 1 to 9999":            {"0000-01-01", "in 9000 years", "@999999999999"},
 	"at most 200 bytes":          {strings.Repeat("now ", 99)},
 	"not understood": {
-		"banana", "15", "2027", "1.2", "Tokyo", "3 days", "next", "at", "tomorrow morning", "3pm banana", "today best", "3pm pm", "3pm 4pm",
-		"2027-03-05 2027-03-06", "2027-03-051", "5 March 27", "Mar 5 0900", "next 5 march", "last friday of march", "next friday 2027-03-05",
-		"2027-03-05T15:00+09:00 tomorrow!", "in 3 days ago", "-", "( )", "friday next week",
+		"banana", "15", "2027", "1.2", "Tokyo", "3 days", "next", "at", "3pm banana", "today best", "3pm pm", "3pm 4pm",
+		"2027-03-05 2027-03-06", "2027-03-051", "5 March 27", "Mar 5 0900", "next 5 march", "next friday 2027-03-05",
+		"2027-03-05T15:00+09:00 tomorrow!", "in 3 days ago", "-", "( )",
 	},
 }
 
-func TestTimeRefuses(t *testing.T) {
-	for want, texts := range unreadable {
+func TestTimeRefuses(t *testing.T) { wantRefusals(t, unreadable) }
+
+func wantRefusals(t *testing.T, table map[string][]string) {
+	t.Helper()
+	for want, texts := range table {
 		for _, text := range texts {
 			if got, err := read(t, text, "America/New_York"); err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("%.40q = %s, %v; want an error with %q", text, got.Time, err, want)
@@ -132,7 +138,7 @@ func TestAssumptionsAreNoted(t *testing.T) {
 }
 
 func FuzzTime(f *testing.F) {
-	for _, table := range []map[string][]string{readable, unreadable} {
+	for _, table := range []map[string][]string{readable, unreadable, phrases, unclearPhrases} {
 		for _, texts := range table {
 			for _, text := range texts {
 				f.Add(text)

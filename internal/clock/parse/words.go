@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"errors"
 	"strings"
 	"time"
 
@@ -8,25 +9,41 @@ import (
 )
 
 var wordPieces = []piece{
-	{0, pattern(`(?:at|on|the|-) `), skip},
+	{0, pattern(`(?:at|on|the|by|-) |sharp\b`), skip},
 	{relativePart, pattern(`(?:right )?now\b`), skip},
 	{relativePart, pattern(`day before yesterday\b|前天`), daysAway(-2)},
 	{relativePart, pattern(`yesterday\b|昨天`), daysAway(-1)},
 	{relativePart, pattern(`today\b|今天`), daysAway(0)},
-	{relativePart, pattern(`tomorrow\b|明天`), daysAway(1)},
+	{relativePart, pattern(`(?:tomorrow|tmrw?)\b|明天`), daysAway(1)},
 	{relativePart, pattern(`day after tomorrow\b|后天`), daysAway(2)},
-	{relativePart, pattern(`(next|last) (week|month|year)\b`), func(r *reader, m []string) error {
-		if r.relative, _ = unitNamed(m[2]); m[1] == "last" {
-			r.relative = r.relative.Negate()
+	{relativePart, pattern(`(?:of )?(?:` + whichWord + ` (week|month|year)|(week|month|year) (?:after (next)|before (last)))\b`), unitsAway},
+	{shiftPart, pattern(`day (after|before) `), func(r *reader, m []string) error {
+		return r.setShift(span.Span{Days: 1}, m[1])
+	}},
+	{shiftPart, pattern(`week\b|after (next)\b`), func(r *reader, m []string) error { // Friday week
+		if !r.weekdayAlone() {
+			return errNoMatch
 		}
+		r.which = m[1]
+		return r.setShift(span.Span{Days: 7}, "after")
+	}},
+	{0, pattern(`(after|before) `), func(r *reader, m []string) error { // the Monday after Easter
+		if !r.weekdayAlone() {
+			return errNoMatch
+		}
+		r.which = m[1]
 		return nil
 	}},
-	{weekdayPart, pattern(`(?:(next|last|this) )?([a-z]{3,})\.?`), weekday},
+	{weekdayPart, pattern(`(?:(?:this )?(coming|past) |` + whichWord + ` )?([a-z]{3,})\.?`), weekday},
 	{weekdayPart, pattern(`(?:星期|周)([日一二三四五六])`), func(r *reader, m []string) error {
 		r.weekday = time.Weekday(strings.Index("日一二三四五六", m[1]) / len("日"))
 		return nil
 	}},
+	{shiftPart, pattern(`(?:in )?(.+?) (from|after|before|on) `), shift},
 	{relativePart, pattern(`(in )?(.+)`), distance},
+	{0, pattern(`.*(?:business|work(?:ing)?|week) ?days?\b`), func(*reader, []string) error {
+		return errors.New("business days are not read here; give their number as business_days to add_time")
+	}},
 }
 
 func skip(*reader, []string) error { return nil }
@@ -38,14 +55,65 @@ func daysAway(days int) func(*reader, []string) error {
 	}
 }
 
+// unitsAway reads "next week" or "the month after next".
+func unitsAway(r *reader, m []string) error {
+	unit, _ := unitNamed(m[2] + m[3])
+	n := steps[m[1]] + 2*steps[m[4]+m[5]]
+	r.relative = span.Span{Months: n * unit.Months, Days: n * unit.Days}
+	r.wholeWeek = unit.Days > 0
+	return nil
+}
+
 func weekday(r *reader, m []string) error {
-	for day := time.Sunday; day <= time.Saturday; day++ {
-		if strings.HasPrefix(strings.ToLower(day.String()), m[2]) {
-			r.weekday, r.which = day, m[1]
-			return nil
+	named, ok := weekdayNamed(m[3])
+	if !ok {
+		return errNoMatch
+	}
+	r.weekday = named
+	r.which = m[2] + map[string]string{"coming": "next", "past": "last"}[m[1]]
+	return nil
+}
+
+// weekdayAlone reports whether a plain weekday is all that names the day so far.
+func (r *reader) weekdayAlone() bool {
+	return r.has(weekdayPart) && r.which == "" && !r.has(datePart|relativePart)
+}
+
+// weekdayNamed takes three or more letters of an English name.
+func weekdayNamed(word string) (time.Weekday, bool) {
+	for weekday := time.Sunday; weekday <= time.Saturday; weekday++ {
+		if word != "" && strings.HasPrefix(strings.ToLower(weekday.String()), word) {
+			return weekday, true
 		}
 	}
-	return errNoMatch
+	return 0, false
+}
+
+var nowOrToday = pattern(`(?:now|today)\b`)
+
+// shift reads the first words of "a week from Friday" or "2 hours before noon".
+func shift(r *reader, m []string) error {
+	length, rest, err := readDuration(m[1])
+	switch {
+	case err != nil:
+		return err
+	case rest != "", m[2] == "from" && nowOrToday().MatchString(r.rest):
+		return errNoMatch
+	case m[2] == "on" && (strings.HasPrefix(m[0], "in ") || !strings.Contains(m[1], "week")): // only "a week on Friday"
+		return errNoMatch
+	}
+	return r.setShift(length, m[2])
+}
+
+func (r *reader) setShift(length span.Span, direction string) error {
+	if r.weekdayBesideDate() {
+		return errNoMatch
+	}
+	r.shift = length
+	if direction == "before" {
+		r.shift = length.Negate()
+	}
+	return nil
 }
 
 // distance reads "in 2 hours", "3 days ago" or "a week from now".

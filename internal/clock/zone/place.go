@@ -100,7 +100,9 @@ func byPlace(name string) []Zone {
 		var zones []Zone
 		for _, line := range placesNamed(parts[0]) {
 			if p := parsePlace(line); p.within(parts[1:]) {
-				zones = append(zones, p.asZone(name))
+				z := p.asZone(name)
+				z.place = p.located(parts[0])
+				zones = append(zones, z)
 			}
 		}
 		if len(zones) > 0 {
@@ -112,6 +114,10 @@ func byPlace(name string) []Zone {
 
 // suggest says what to try in place of a name that means nothing.
 func suggest(name string) string {
+	const advice = "Give an IANA name such as Europe/London, a city, or an offset such as +05:30."
+	if strings.ContainsAny(name, "0123456789") {
+		return advice
+	}
 	key, city := Fold(name), Fold(name[strings.LastIndex(name, "/")+1:])
 	best, fewest := "", min(len(city)/3, 3)+1
 	consider := func(typed, candidate, answer string) {
@@ -129,8 +135,8 @@ func suggest(name string) string {
 	for _, p := range wellKnown() {
 		consider(city, p.key, p.zone+" ("+p.label+")")
 	}
-	if best == "" || strings.ContainsAny(name, "0123456789") {
-		return "Give an IANA name such as Europe/London, a city, or an offset such as +05:30."
+	if best == "" {
+		return advice
 	}
 	return "Did you mean " + best + "?"
 }

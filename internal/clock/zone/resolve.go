@@ -33,6 +33,7 @@ type Zone struct {
 
 	guess  string         // says which reading was chosen
 	region *time.Location // for an abbreviation, a place that uses it
+	place  *Place         // if the name was that of a place
 }
 
 // Note says what a reader of t, a time in z, should know about the choice of zone.
