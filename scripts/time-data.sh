@@ -8,7 +8,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-apt-get download tzdata libtimezonemap-data
+apt-get download tzdata libtimezonemap-data unicode-cldr-core
 for package in ./*.deb; do dpkg -x "$package" debian; done
 cp debian/usr/share/zoneinfo/tzdata.zi debian/usr/share/zoneinfo/zone.tab debian/usr/share/libtimezonemap/ui/*.txt .
 # Fat files list every change up to 2037, which Go looks up faster than it applies a rule.
@@ -17,4 +17,4 @@ tar -xzf "$(npm pack --silent cldr-core)" --strip-components 2 package/supplemen
 
 cd "$repo"
 go run ./internal/clock/zone/generate "$work" internal/clock/zone/data.zip
-"${PYTHON:-python3}" scripts/time-holidays.py internal/clock/workday/data.zip
+"${PYTHON:-python3}" scripts/time-holidays.py "$work/debian/usr/share/unicode/cldr/common" internal/clock/workday/data.zip

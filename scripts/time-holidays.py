@@ -1,6 +1,7 @@
 """Writes mcp-time's holiday tables from the Python package `holidays`.
 
-Run by time-data.sh as: time-holidays.py OUT.zip
+Run by time-data.sh as: time-holidays.py CLDR OUT.zip
+CLDR is the folder "common" of Unicode CLDR, which has the English names of countries and regions.
 The archive holds one JSON file a country, read by internal/clock/workday/data.go.
 """
 
@@ -11,6 +12,7 @@ import warnings
 import zipfile
 from collections import defaultdict
 from datetime import date, timedelta
+from xml.etree import ElementTree
 
 import holidays
 from holidays.registry import COUNTRIES
@@ -20,14 +22,28 @@ FIRST, LAST = 1980, 2060
 CATEGORIES = {"HK": ("public", "optional"), "SE": ("public", "de_facto")}
 NATIONAL_CATEGORIES = {"CA": ("government",)}
 
-# Names in common use that the package lacks.
+# Names in common use, or in GeoNames' table of cities, that both the package and CLDR lack.
 OTHER_NAMES = {
     "AE": ["UAE"],
-    "CZ": ["Czech Republic"],
-    "GB": ["Great Britain"],
-    "NL": ["Holland", "The Netherlands"],
-    "TR": ["Türkiye"],
-    "US": ["United States of America"],
+    "CD": ["DRC", "Democratic Republic of the Congo"],
+    "DE": ["Deutschland"],
+    "GB": ["Great Britain", "Britain"],
+    "IE": ["Republic of Ireland"],
+    "KR": ["Korea", "Republic of Korea"],
+    "MM": ["Burma"],
+    "NL": ["Holland"],
+    "RU": ["Russian Federation"],
+    "US": ["United States of America", "America"],
+    "AU-NSW": ["NSW"],
+    "CA-NL": ["Newfoundland"],
+    "CH-BS": ["Basel-City"],
+    "CL-LI": ["O'Higgins"],
+    "DE-MV": ["Mecklenburg-Western Pomerania"],
+    "ES-CL": ["Castille and León"],
+    "ES-CM": ["Castille-La Mancha"],
+    "ES-NC": ["Navarre"],
+    "ES-VC": ["Valencia"],
+    "US-WA": ["Washington State"],
 }
 
 # Dates that release 0.97 lacks or has wrong, each with its source. None takes a date away.
@@ -139,11 +155,26 @@ def series(where, everywhere):
     ]
 
 
-def country_table(code, years):
+def english_names(cldr):
+    """The names of each country and region, by its ISO 3166 code without the dash: DE, DEBY."""
+    names = defaultdict(list)
+    for file, tag in ("main", "territory"), ("subdivisions", "subdivision"):
+        for element in ElementTree.parse(f"{cldr}/{file}/en.xml").iter(tag):
+            names[element.get("type").upper()].append(element.text.replace("&", "and"))
+    for code, others in OTHER_NAMES.items():
+        names[code.replace("-", "")] += others
+    return names
+
+
+def region_names(code, english):
     probe = calendar(code, "", [])
     regions = {region: [] for region in probe.subdivisions}
     for alias, region in probe.subdivisions_aliases.items():
         regions[region].append(alias)
+    return {region: list(dict.fromkeys(names + english[code + region])) for region, names in regions.items()}
+
+
+def country_table(code, years, regions):
     calendars = {region: corrected(code, region, years) for region in ["", *regions]}
     # A day that every region takes off is a national day off.
     if len(regions) > 1:
@@ -173,18 +204,24 @@ def country_table(code, years):
 
 
 def main():
-    index = {}
-    with zipfile.ZipFile(sys.argv[1], "w") as archive:
+    english = english_names(sys.argv[1])
+    index, all_regions = {}, {}
+    with zipfile.ZipFile(sys.argv[2], "w") as archive:
 
         def add(name, value):
             text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
             archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED, 9)
 
         for module, (_, code, *aliases) in sorted(COUNTRIES.items()):
-            index[code] = [module.replace("_", " ").title(), *aliases, *OTHER_NAMES.get(code, [])]
+            index[code] = [module.replace("_", " ").title(), *aliases, *english[code]]
             if code != "CN":  # see china.go
-                add(code, country_table(code, covered_years(code)))
+                regions = region_names(code, english)
+                add(code, country_table(code, covered_years(code), regions))
+                for region, names in regions.items():
+                    # A short code means little without its country.
+                    all_regions[f"{code}-{region}"] = [n for n in names if not n.isupper() or n in english[code + region]]
         add("index", index)
+        add("regions", all_regions)
         archive.comment = f"holidays {holidays.__version__}".encode()
 
 

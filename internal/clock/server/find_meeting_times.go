@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/mcptrio/mcptrio/internal/clock/meeting"
 	"github.com/mcptrio/mcptrio/internal/clock/parse"
 	"github.com/mcptrio/mcptrio/internal/clock/span"
+	"github.com/mcptrio/mcptrio/internal/clock/workday"
 	"github.com/mcptrio/mcptrio/internal/clock/zone"
 	"github.com/mcptrio/mcptrio/internal/tool"
 )
@@ -61,6 +64,7 @@ func (s *server) findMeetingTimes(_ context.Context, _ *tool.Call, args findMeet
 	if err != nil {
 		return meetingTimes{}, err
 	}
+	var zones []zone.Zone
 	var locations []*time.Location
 	notes := day.Notes
 	for _, name := range args.Timezones {
@@ -68,7 +72,9 @@ func (s *server) findMeetingTimes(_ context.Context, _ *tool.Call, args findMeet
 		if err != nil {
 			return meetingTimes{}, err
 		}
-		locations, notes = append(locations, z.Location), append(notes, z.Note(day.Time))
+		zones = append(zones, z)
+		locations = append(locations, z.Location)
+		notes = append(notes, z.Note(day.Time))
 	}
 
 	var out meetingTimes
@@ -82,12 +88,12 @@ func (s *server) findMeetingTimes(_ context.Context, _ *tool.Call, args findMeet
 	}
 	for _, w := range windows {
 		shown := window{Start: w.Start.UTC().Format(time.RFC3339), End: w.End.UTC().Format(time.RFC3339), Minutes: int(w.End.Sub(w.Start).Minutes())}
-		for _, loc := range locations {
+		for _, z := range zones {
+			loc := z.Location
 			start, end := w.Start.In(loc), w.End.In(loc)
 			shown.Local = append(shown.Local, localWindow{loc.String(), zone.Format(start), zone.Format(end), start.Weekday().String()})
-			if weekday := start.Weekday(); weekday == time.Saturday || weekday == time.Sunday {
-				notes = append(notes, fmt.Sprintf("It is %s in %s.", weekday, loc))
-			}
+			// A night shift lies on two dates.
+			notes = append(notes, dayOff(z, zone.Date(start)), dayOff(z, zone.Date(end.Add(-time.Nanosecond))))
 			if zone.Offset(start) != zone.Offset(end) {
 				notes = append(notes, fmt.Sprintf("The clocks change in %s during a window.", loc))
 			}
@@ -96,6 +102,40 @@ func (s *server) findMeetingTimes(_ context.Context, _ *tool.Call, args findMeet
 	}
 	out.Note = join(append(notes, oddHours...)...)
 	return out, nil
+}
+
+// dayOff says whether a date is a holiday, a weekend day or a make-up workday where z is, or returns "".
+func dayOff(z zone.Zone, date time.Time) string {
+	weekday, place := date.Weekday(), z.Place()
+	calendar, err := workday.At(place)
+	var worked bool
+	if err == nil {
+		worked, err = calendar.IsWorked(date)
+	}
+	isSaturdayOrSunday := weekday == time.Saturday || weekday == time.Sunday
+	switch {
+	case err != nil && isSaturdayOrSunday:
+		return fmt.Sprintf("It is %s in %s.", weekday, z)
+	case err != nil && z.String() != "UTC":
+		return fmt.Sprintf("Holidays were not checked for %s: %v.", z, err)
+	case err != nil:
+		return ""
+	}
+	var names []string
+	for _, holiday := range calendar.On(date) {
+		names = append(names, holiday.Name)
+	}
+	where := fmt.Sprintf("%s (%s)", place.Name, calendar.Code)
+	isWeekend := slices.Contains(calendar.Weekend(date), weekday)
+	switch {
+	case worked && isWeekend:
+		return fmt.Sprintf("%s %s is worked in %s, to make up for a holiday.", weekday, date.Format(time.DateOnly), where)
+	case worked:
+		return ""
+	case len(names) > 0:
+		return fmt.Sprintf("%s is a public holiday in %s: %s.", date.Format(time.DateOnly), where, strings.Join(names, "; "))
+	}
+	return fmt.Sprintf("It is %s in %s, which is the weekend there.", weekday, z)
 }
 
 // workingHours reads the two ends of a working day. A night shift ends on the next date.

@@ -64,6 +64,34 @@ func TestAnswers(t *testing.T) {
 	}
 }
 
+func TestMeetingsOnDaysOff(t *testing.T) {
+	s, _ := inNewYork(t)
+	for _, c := range []struct{ places, date, want string }{
+		{"London;New York", "2027-07-05", "2027-07-05 is a public holiday in New York (US-NY): Independence Day (observed)."},
+		{"Munich", "2027-01-06", "Munich (DE-BY): Epiphany"},
+		{"Hamburg;Germany", "2027-01-06", ""},
+		{"Edinburgh", "2027-08-02", "Edinburgh (GB-SCT)"},
+		{"Scotland", "2027-08-30", ""},
+		{"Europe/London", "2027-08-30", "London (GB-ENG)"},
+		{"Asia/Calcutta", "2027-01-26", "Republic Day"},
+		{"US/Central", "2027-02-09", ""}, // Mardi Gras, in Louisiana only
+		{"US/Pacific", "2027-11-25", "Thanksgiving"},
+		{"Los Angeles;JST", "2027-02-10", "2027-02-11 is a public holiday in Tokyo (JP)"},
+		{"Riyadh", "2027-04-02", "It is Friday in Asia/Riyadh, which is the weekend"},
+		{"Riyadh", "2027-04-04", ""},
+		{"Shanghai", "2026-10-10", "Saturday 2026-10-10 is worked in Shanghai (CN)"},
+		{"Shanghai", "2050-03-02", "Holidays were not checked for Asia/Shanghai"},
+		{"+02:00", "2027-12-24", "Holidays were not checked for UTC+02:00"},
+	} {
+		args := findMeetingTimesArgs{Timezones: strings.Split(c.places, ";"), Date: c.date}
+		got, err := s.findMeetingTimes(t.Context(), nil, args)
+		flagged := strings.Contains(got.Note, "holiday") || strings.Contains(got.Note, "It is")
+		if err != nil || !strings.Contains(got.Note, c.want) || c.want == "" && flagged {
+			t.Errorf("%s on %s: note %q, %v; want %q", c.places, c.date, got.Note, err, c.want)
+		}
+	}
+}
+
 func TestConvertThereAndBack(t *testing.T) {
 	s, _ := inNewYork(t)
 	random := rand.New(rand.NewPCG(7, 8))

@@ -5,11 +5,14 @@ package workday
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/mcptrio/mcptrio/internal/clock/zone"
 )
 
 // A day is a date, counted from 1970-01-01.
@@ -42,11 +45,11 @@ var (
 	saturdayAndSunday = []weekend{{Days: []time.Weekday{time.Saturday, time.Sunday}}}
 	mondayToFriday    = &Calendar{Note: "Business days are Monday to Friday; give a country to skip its holidays too.", first: 1, last: 9999, weekends: saturdayAndSunday}
 
-	opened sync.Map // Code → *Calendar
+	opened sync.Map // Code, or the key of a region or place → *Calendar
 )
 
-// Open returns the calendar for a code such as US or DE-BY, or for a country's
-// name. The empty name gives Monday to Friday, without holidays.
+// Open returns the calendar for a code such as US or DE-BY, or for the name of
+// a country or region. The empty name gives Monday to Friday, without holidays.
 func Open(name string) (*Calendar, error) {
 	if name = strings.TrimSpace(name); name == "" {
 		return mondayToFriday, nil
@@ -57,15 +60,44 @@ func Open(name string) (*Calendar, error) {
 	if c, ok := opened.Load(strings.ToUpper(name)); ok {
 		return c.(*Calendar), nil
 	}
-	code, region, err := identify(name)
+	code, region, note, err := identify(name)
 	if err != nil {
 		return nil, err
 	}
-	if c, ok := opened.Load(code); ok && region == "" {
+	c, err := cached(code, region)
+	if err != nil || note == "" {
+		return c, err
+	}
+	noted := *c
+	noted.Note = strings.TrimSpace(note + " " + c.Note)
+	return &noted, nil
+}
+
+// At returns the calendar of a place's region, if it has its own, or else of its country.
+func At(place zone.Place) (*Calendar, error) {
+	if _, ok := countryNames()[place.Country]; !ok {
+		return nil, errors.New("it is in no known country; name a city")
+	}
+	key := place.Country + "@" + zone.Fold(strings.Join(place.Areas, " "))
+	if c, ok := opened.Load(key); ok {
+		return c.(*Calendar), nil
+	}
+	c, err := cached(place.Country, regionOf(place))
+	if err == nil {
+		opened.Store(key, c)
+	}
+	return c, err
+}
+
+// cached opens a calendar once, by whichever name of its region.
+func cached(code, region string) (*Calendar, error) {
+	key := code + ":" + zone.Fold(region)
+	if c, ok := opened.Load(key); ok {
 		return c.(*Calendar), nil
 	}
 	c, err := open(code, region)
 	if err == nil {
+		opened.Store(key, c)
 		opened.Store(c.Code, c)
 	}
 	return c, err
@@ -85,6 +117,9 @@ func (c *Calendar) Year(year int) (holidays, workdays []Entry, err error) {
 	from, to := newYear(year), newYear(year+1)-1
 	return within(c.holidays, from, to), within(c.workdays, from, to), c.covers(year)
 }
+
+// On returns the holidays that fall on a date.
+func (c *Calendar) On(date time.Time) []Entry { return within(c.holidays, dayOf(date), dayOf(date)) }
 
 func newYear(year int) day { return dayOf(time.Date(year, time.January, 1, 0, 0, 0, 0, time.UTC)) }
 

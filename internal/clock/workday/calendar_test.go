@@ -29,6 +29,27 @@ func date(text string) time.Time {
 	return d
 }
 
+func TestNames(t *testing.T) {
+	for name, want := range map[string]string{
+		"Scotland": "GB-SCT", "wales": "GB-WLS", "Northern Ireland": "GB-NIR", "Bavaria": "DE-BY", "Bayern": "DE-BY", "Baden-Württemberg": "DE-BW",
+		"California": "US-CA", "Québec": "CA-QC", "Catalonia": "ES-CT", "NSW": "AU-NSW", "Bavaria, Germany": "DE-BY", "Georgia, USA": "US-GA", "UK-Scotland": "GB-SCT",
+		"UK": "GB", "U.S.A.": "US", "Holland": "NL", "the Netherlands": "NL", "Ivory Coast": "CI", "Trinidad & Tobago": "TT", "Guinea-Bissau": "GW", "CA": "CA", "Georgia": "GE",
+	} {
+		if got := calendar(t, name).Code; got != want {
+			t.Errorf("%s is %s, want %s", name, got, want)
+		}
+	}
+	if note := calendar(t, "Georgia").Note; !strings.Contains(note, "US-GA") {
+		t.Errorf("the note %q does not name the state", note)
+	}
+	if note := calendar(t, "GE").Note; strings.Contains(note, "US-GA") {
+		t.Errorf("the code has the name's note: %q", note)
+	}
+	if _, err := Open("La Rioja"); err == nil || !strings.Contains(err.Error(), "AR-F or ES-RI") {
+		t.Errorf("a name that regions share gives %v", err)
+	}
+}
+
 func TestHardDates(t *testing.T) {
 	for _, c := range []struct {
 		calendar, date string

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-
-	"github.com/mcptrio/mcptrio/internal/clock/zone"
 )
 
 // Made by scripts/time-data.sh; ../NOTICE credits the source.
@@ -43,9 +41,6 @@ func load[T any](name string) (value T) {
 
 // Version names the release of the holiday data.
 func Version() string { return archive().Comment }
-
-// countryNames maps each ISO 3166 code to the country's name and other codes.
-var countryNames = sync.OnceValue(func() map[string][]string { return load[map[string][]string]("index") })
 
 // A country is one file of the archive. The region "" is the country as a whole.
 type country struct {
@@ -85,37 +80,15 @@ func entries(all []series, region string) []Entry {
 	return slices.Compact(list)
 }
 
-// codeFor finds a name, or the code itself, in a map from codes to names.
-func codeFor(name string, names map[string][]string) (code string, ok bool) {
-	name = zone.Fold(name)
-	for _, code := range slices.Sorted(maps.Keys(names)) {
-		if zone.Fold(code) == name || slices.ContainsFunc(names[code], func(n string) bool { return zone.Fold(n) == name }) {
-			return code, true
-		}
+func loadCountry(code string) country {
+	if code == "CN" {
+		return china()
 	}
-	return "", false
-}
-
-// identify splits DE-BY, "Germany" or "US-California" into a country's code and a region.
-func identify(name string) (code, region string, err error) {
-	if code, ok := codeFor(name, countryNames()); ok {
-		return code, "", nil
-	}
-	if i := strings.IndexAny(name, "-_/"); i > 0 {
-		if code, ok := codeFor(name[:i], countryNames()); ok {
-			return code, name[i+1:], nil
-		}
-	}
-	return "", "", fmt.Errorf("no holidays are known for %q. Give an ISO 3166 country code such as US, GB or CN, or one with a region, such as DE-BY", name)
+	return load[country](code)
 }
 
 func open(code, regionName string) (*Calendar, error) {
-	var data country
-	if code == "CN" {
-		data = china()
-	} else {
-		data = load[country](code)
-	}
+	data := loadCountry(code)
 	regions := slices.Sorted(maps.Keys(data.Regions))
 	c := &Calendar{Code: code, first: data.First, last: data.Last}
 	region, known := codeFor(regionName, data.Regions)
