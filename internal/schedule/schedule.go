@@ -21,6 +21,8 @@ const (
 	budget = 16 << 20
 	// small is the size up to which an answer is not counted, so that it never waits for large ones.
 	small = 64 << 10
+	// maxOvertaken is how many pending requests one may overtake. Without a limit, a long queue takes quadratic time.
+	maxOvertaken = 256
 )
 
 // Access says what a request works on. Two requests conflict if either writes
@@ -51,6 +53,7 @@ type Turn struct {
 	queue    *Queue
 	access   Access
 	number   int
+	started  bool
 	yielded  chan struct{}
 	reserved int64
 }
@@ -89,18 +92,25 @@ func (t *Turn) Large() bool { return t.reserved > 0 }
 // Wait returns once no earlier request conflicts with the one in ctx, or ctx has ended.
 func Wait(ctx context.Context) {
 	t, ok := ctx.Value(turnKey{}).(*Turn)
-	if !ok || t.access.Keys == nil || t.access.Urgent {
+	if !ok || t.access.Keys == nil || t.access.Urgent || t.started {
 		return
 	}
-	for earlier := t.before(t); earlier != nil; earlier = t.before(earlier) {
-		if t.conflicts(earlier) {
-			select {
-			case <-earlier.yielded:
-			case <-ctx.Done():
-				return
-			}
+	overtaken := 0
+	for earlier := t.queue.before(t); earlier != nil; earlier = t.queue.before(earlier) {
+		if !t.access.Writes && !earlier.access.Writes {
+			continue
+		}
+		if overtaken < maxOvertaken && !t.overlaps(earlier) {
+			overtaken++
+			continue
+		}
+		select {
+		case <-earlier.yielded:
+		case <-ctx.Done():
+			return
 		}
 	}
+	t.started = true
 }
 
 // Yield lets later requests go ahead of the one in ctx. A tool calls it before it waits for something.
@@ -137,12 +147,11 @@ func (t *Turn) yield() {
 	}
 }
 
-// before returns the last pending request before other, or nil if none can conflict with t.
-func (t *Turn) before(other *Turn) *Turn {
-	q := t.queue
+// before returns the last pending request before t, or nil if there is none or no request writes.
+func (q *Queue) before(t *Turn) *Turn {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	i, _ := q.find(other)
+	i, _ := q.find(t)
 	if i == 0 || q.writers == 0 {
 		return nil
 	}
@@ -153,10 +162,7 @@ func (q *Queue) find(t *Turn) (int, bool) {
 	return slices.BinarySearchFunc(q.pending, t, func(a, b *Turn) int { return cmp.Compare(a.number, b.number) })
 }
 
-func (t *Turn) conflicts(other *Turn) bool {
-	if !t.access.Writes && !other.access.Writes {
-		return false
-	}
+func (t *Turn) overlaps(other *Turn) bool {
 	for _, a := range t.access.Keys() {
 		for _, b := range other.access.Keys() {
 			if strings.HasPrefix(a, b) || strings.HasPrefix(b, a) {
