@@ -4,7 +4,6 @@ import (
 	"context"
 	"flag"
 	"fmt"
-	"math"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -75,11 +74,16 @@ func TestManyClients(t *testing.T) {
 			loopback.CloseIdleConnections()
 			return gauge(t, s, names[0], "mcp_sessions")+gauge(t, s, names[0], "mcp_subscriptions") == 0 && gauge(t, s, names[0], "go_goroutines") < 50
 		})
-		least := math.MaxInt
-		for range 200 { // these requests make enough garbage for the collections that empty the pools
-			least = min(least, gauge(t, s, names[0], "go_gc_heap_live_bytes"))
+		// The gauge moves at each collection, which the garbage of asking for it brings about. Pools take two to empty.
+		var heap int
+		for collections, ctx := 0, bounded(t); collections < 5; {
+			must(t, ctx.Err())
+			if live := gauge(t, s, names[0], "go_gc_heap_live_bytes"); live != heap {
+				heap = live
+				collections++
+			}
 		}
-		return least
+		return heap
 	}
 
 	round()
