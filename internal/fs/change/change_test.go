@@ -310,6 +310,17 @@ func TestUndoOfMovesAndFolders(t *testing.T) {
 	f.wantError(second(f.undo("")), "has changed since")
 }
 
+func TestUndoRestoresANameBesideItsLookAlike(t *testing.T) {
+	f := newFixture(t, map[string]string{"Ana's": "1", "Ana’s": "2"})
+	before := treeOf(f.root)
+	check(f.Delete(t.Context(), f.Request, "Ana's", false, false))
+	must(f.undo(""))
+	f.wantTree(before)
+	check(f.Move(t.Context(), f.Request, "Ana's", "other"))
+	must(f.undo(""))
+	f.wantTree(before)
+}
+
 func TestUndoRemovesTheFoldersThatWereMade(t *testing.T) {
 	f := newFixture(t, map[string]string{"a": "1"})
 	before := treeOf(f.root)

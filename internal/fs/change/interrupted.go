@@ -87,7 +87,7 @@ func (e *Engine) inspect(box *sandbox.Sandbox, id string) (Interruption, error) 
 }
 
 func (e *Engine) isAsBefore(box *sandbox.Sandbox, target history.Target, recorded history.Step) bool {
-	entry, err := box.Resolve(string(target.Path), sandbox.NoFollow)
+	entry, err := box.Resolve(string(target.Path), sandbox.NoFollow|sandbox.Exact)
 	if err != nil {
 		return false
 	}

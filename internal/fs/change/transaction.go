@@ -121,7 +121,7 @@ func (tx *transaction) add(path string, intent sandbox.Intent, makeParents bool)
 
 // addRecorded is add for a path out of a record, which must still lead to the same place.
 func (tx *transaction) addRecorded(target history.Target, makeParents bool) (*step, error) {
-	s, err := tx.add(string(target.Path), sandbox.NoFollow, makeParents)
+	s, err := tx.add(string(target.Path), sandbox.NoFollow|sandbox.Exact, makeParents)
 	if err != nil {
 		return nil, err
 	}
@@ -255,7 +255,7 @@ func (tx *transaction) removeTemps() (all bool) {
 // removeEmptyFolders removes those of the folders that nobody has put anything in.
 func removeEmptyFolders(box *sandbox.Sandbox, folders []history.Name) {
 	for _, folder := range slices.Backward(folders) {
-		entry, err := box.Resolve(string(folder), sandbox.Write|sandbox.NoFollow)
+		entry, err := box.Resolve(string(folder), sandbox.Write|sandbox.NoFollow|sandbox.Exact)
 		if err != nil {
 			continue
 		}

@@ -188,6 +188,8 @@ func FuzzEdits(f *testing.F) {
 	f.Add("  a\n\tb\n", "a\nb", "a\nc", "q", "")
 	f.Add("def f():\n\n        pass\n", "a        b", "x", " ", "")
 	f.Add("a\nbc", "a", "\x00", "b", "0")
+	f.Add("e\u0301\u00a0…\u200b\xff", "é ...", "é.", "\u0430", "")
+	f.Add("e\u0301\u00a0…\u200b", "é ...", "é ...!", "\u0430", "")
 	f.Fuzz(checkEdits)
 }
 

@@ -8,33 +8,16 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
-// A folding appends the form that a character shares with those that look like it.
-type folding func(to, character []byte) []byte
+// A folding returns the form that a character shares with those that look like it.
+type folding func(character string) string
 
-// foldTypography joins the characters that are one to a reader: kinds of space, quote and dash,
-// an ellipsis and three dots, composed and decomposed accents. It drops those that do not show.
-func foldTypography(to, character []byte) []byte {
-	for _, r := range string(norm.NFC.Bytes(character)) {
-		switch {
-		case unicode.In(r, unicode.Cf, unicode.Variation_Selector):
-		case unicode.Is(unicode.Zs, r):
-			to = append(to, ' ')
-		case r >= '‘' && r <= '‛', r == 'ʼ', r == '′':
-			to = append(to, '\'')
-		case r >= '“' && r <= '‟', r == '″':
-			to = append(to, '"')
-		case r >= '‐' && r <= '―', r == '−':
-			to = append(to, '-')
-		case r == '…':
-			to = append(to, "..."...)
-		default:
-			to = utf8.AppendRune(to, r)
-		}
-	}
-	return to
-}
+// foldTypography joins the characters that are one to a reader, as the sandbox does in names: kinds of space,
+// quote and dash, an ellipsis and three dots, composed and decomposed accents. It drops those that do not show.
+func foldTypography(character string) string { return sandbox.LookAlike(character) }
 
 // Each of the homoglyphs, which are Cyrillic, Greek and then symbols, looks like the ASCII character at its index.
 var homoglyphs = []rune("аеорсухіјѕԁһАВЕКМНОРСТХІЈЅ" + "ονΑΒΕΖΗΙΚΜΝΟΡΤΥΧ" + "ɡ×∗⁄∕∶")
@@ -43,12 +26,12 @@ const homoglyphsInASCII = "aeopcyxijsdhABEKMHOPCTXIJS" + "ovABEZHIKMNOPTYX" + "g
 
 // foldShapes is [foldTypography] that also joins characters which look alike but may mean something else:
 // letters of other scripts, ligatures and full-width forms. It serves to explain a miss, never to edit.
-func foldShapes(to, character []byte) []byte {
-	r, _ := utf8.DecodeRune(character)
+func foldShapes(character string) string {
+	r, _ := utf8.DecodeRuneInString(character)
 	if i := slices.Index(homoglyphs, r); i >= 0 {
-		return append(to, homoglyphsInASCII[i])
+		return homoglyphsInASCII[i : i+1]
 	}
-	return foldTypography(to, norm.NFKC.Bytes(character))
+	return foldTypography(norm.NFKC.String(foldTypography(character)))
 }
 
 // characterSize returns the size of a text's first character, with its accents and variation selector.
@@ -76,19 +59,31 @@ type folded struct {
 
 func fold(text []byte, by folding) folded {
 	f := folded{text: make([]byte, 0, len(text))}
+	var plain [1 << 16]bool // the runes that have been found to stay as they are, which spares most of the work
+	mayChange := func(r rune) bool {
+		if r < utf8.RuneSelf || r < rune(len(plain)) && plain[r] {
+			return false
+		}
+		changes := by(string(r)) != string(r) || !norm.NFC.PropertiesString(string(r)).BoundaryBefore()
+		if r < rune(len(plain)) {
+			plain[r] = !changes
+		}
+		return changes
+	}
 	for at := 0; ; {
-		ascii := slices.IndexFunc(text[at:], func(b byte) bool { return b >= utf8.RuneSelf })
-		if ascii < 0 {
+		skipped := bytes.IndexFunc(text[at:], mayChange)
+		if skipped < 0 {
 			f.text = append(f.text, text[at:]...)
 			return f
 		}
-		start := at + max(ascii-1, 0) // the last ASCII letter may have an accent
+		_, before := utf8.DecodeLastRune(text[at : at+skipped]) // it may be the letter to which an accent belongs
+		start := at + skipped - before
 		end := start + characterSize(text[start:])
-		f.text = append(f.text, text[at:start]...)
-		before := len(f.text)
-		f.text = by(f.text, text[start:end])
-		if !bytes.Equal(f.text[before:], text[start:end]) {
-			f.regions = append(f.regions, region{span{start, end}, span{before, len(f.text)}})
+		character := string(text[start:end])
+		form := by(character)
+		f.text = append(append(f.text, text[at:start]...), form...)
+		if form != character {
+			f.regions = append(f.regions, region{span{start, end}, span{len(f.text) - len(form), len(f.text)}})
 		}
 		at = end
 	}

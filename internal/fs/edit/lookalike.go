@@ -69,7 +69,7 @@ func respell(old, found, replacement []byte) (respelled []byte, ok bool) {
 	typed, wanted := characters(old), characters(replacement)
 	starts := []int{0} // of the typed characters, once they are folded
 	for i, character := range typed {
-		starts = append(starts, starts[i]+len(foldTypography(nil, []byte(character))))
+		starts = append(starts, starts[i]+len(foldTypography(character)))
 	}
 	actual, done := fold(found, foldTypography), 0
 	for _, run := range diffLines(typed, wanted) {
