@@ -57,7 +57,7 @@ func planMeeting(_ context.Context, request mcp.GetPromptRequest) (*mcp.GetPromp
 	}
 	text := fmt.Sprintf("Plan a meeting for people in %q, on %q, lasting %q.\n\n", args["timezones"],
 		cmp.Or(args["date"], "the next working day"), cmp.Or(args["duration"], "1 hour")) +
-		"Call find_meeting_times for the shared working hours, and list_holidays for each country to check the date. " +
+		"Call find_meeting_times for the shared working hours; its note names weekends and holidays. " +
 		"Then propose up to three starting times, each with its local time and weekday in every place. " +
 		"Say so if one falls outside working hours, on a weekend or on a holiday for anyone."
 	return mcp.NewGetPromptResult("Plan a meeting", []mcp.PromptMessage{mcp.NewPromptMessage(mcp.RoleUser, mcp.NewTextContent(text))}), nil

@@ -70,6 +70,7 @@ func TestMeetingsOnDaysOff(t *testing.T) {
 		{"London;New York", "2027-07-05", "2027-07-05 is a public holiday in New York (US-NY): Independence Day (observed)."},
 		{"Munich", "2027-01-06", "Munich (DE-BY): Epiphany"},
 		{"Hamburg;Germany", "2027-01-06", ""},
+		{"Pamplona", "2027-12-03", "Pamplona (ES-NC)"},
 		{"Edinburgh", "2027-08-02", "Edinburgh (GB-SCT)"},
 		{"Scotland", "2027-08-30", ""},
 		{"Europe/London", "2027-08-30", "London (GB-ENG)"},
