@@ -139,7 +139,10 @@ func (t *Turn) yield() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if i, found := q.find(t); found {
-		q.pending = slices.Delete(q.pending, i, i+1)
+		// Requests end roughly in order, so moving the earlier ones is cheaper than slices.Delete.
+		copy(q.pending[1:], q.pending[:i])
+		q.pending[0] = nil
+		q.pending = q.pending[1:]
 		if t.access.Writes {
 			q.writers--
 		}
