@@ -12,6 +12,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/mcptrio/mcptrio/internal/fs/document"
+	"github.com/mcptrio/mcptrio/internal/schedule"
 	"github.com/mcptrio/mcptrio/internal/tool"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
@@ -35,6 +36,9 @@ func readMediaFile(ctx context.Context, r request, args readMediaFileArgs) (tool
 		return tool.Result{}, err
 	}
 	defer file.Close()
+	if err := schedule.Reserve(ctx, file.Info.Size); err != nil {
+		return tool.Result{}, err
+	}
 	content, err := file.ReadAll()
 	if err != nil {
 		return tool.Result{}, err

@@ -64,6 +64,7 @@ func (s *server) open(config service.Config) (*service.Service, error) {
 	}
 	offer := &service.Service{
 		Tools:        slices.Concat(s.readingTools(), s.searchingTools(), s.changingTools()),
+		Access:       s.access,
 		RootsChanged: s.grants.RootsChanged,
 		Ready:        s.grants.String(),
 		Check:        func(context.Context) []service.Finding { return append(s.grants.Check(), s.checkInterruptions()...) },

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/mcptrio/mcptrio/internal/fs/follow"
+	"github.com/mcptrio/mcptrio/internal/schedule"
 	"github.com/mcptrio/mcptrio/internal/tool"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 	"github.com/mcptrio/mcptrio/pkg/watch"
@@ -50,6 +51,7 @@ func (s *server) waitForChanges(ctx context.Context, r request, args waitForChan
 
 	room := r.Budget() - cursorRoom
 	cursor := strings.TrimSpace(strings.TrimPrefix(args.Cursor, "cursor:"))
+	schedule.Yield(ctx)
 	changes, err := journals.Since(ctx, topic, cursor, time.Duration(args.WaitSeconds*float64(time.Second)), func(event watch.Event) bool {
 		room -= len(changeLine(event))
 		return room >= 0

@@ -68,6 +68,7 @@ func (s *server) open(config service.Config) (_ *service.Service, err error) {
 		ListResources: s.listOutputs,
 		Complete:      s.completeJobID,
 		Watch:         s.watchOutput,
+		Access:        jobAccess,
 		RootsChanged:  s.grants.RootsChanged,
 		Ready:         fmt.Sprintf("%s; confinement at least %s", s.grants, s.least),
 		Check:         func(context.Context) []service.Finding { return append(s.grants.Check(), s.checkConfinement()...) },

@@ -1,0 +1,58 @@
+package server
+
+import (
+	"encoding/json/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcptrio/mcptrio/internal/schedule"
+	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/pkg/sandbox"
+)
+
+// anyFile is the key of a request that may touch every file, and the start of each file's key.
+const anyFile = "file:"
+
+// access keeps calls in order if they name the same path, or one below the other's.
+// All changes keep their order too, since undo takes back the latest.
+func (s *server) access(t *tool.Tool, arguments []byte) schedule.Access {
+	writes := t != nil && !t.Hints.ReadOnly
+	return schedule.Access{Writes: writes, Keys: func() []string {
+		keys := []string{anyFile}
+		if t != nil && t.Group != "history" {
+			keys = pathKeys(s.grants.Latest(), arguments)
+		}
+		if writes {
+			keys = append(keys, "history")
+		}
+		return keys
+	}}
+}
+
+// pathKeys gives the same key to every spelling of a path. In doubt, it gives anyFile.
+func pathKeys(box *sandbox.Sandbox, arguments []byte) (keys []string) {
+	var args struct {
+		Path        string   `json:"path"`
+		Paths       []string `json:"paths"`
+		Source      string   `json:"source"`
+		Destination string   `json:"destination"`
+	}
+	err := json.Unmarshal(arguments, &args)
+	paths := slices.DeleteFunc(append(args.Paths, args.Path, args.Source, args.Destination), func(path string) bool { return path == "" })
+	if box == nil || err != nil || len(paths) == 0 {
+		return []string{anyFile}
+	}
+	for _, path := range paths {
+		for _, intent := range []sandbox.Intent{sandbox.Read, sandbox.NoFollow} { // a link stands for its target and for itself
+			entry, err := box.Resolve(path, intent)
+			if err != nil {
+				return []string{anyFile}
+			}
+			_ = entry.Close()
+			folded := strings.ToLower(sandbox.LookAlike(filepath.ToSlash(entry.Path)))
+			keys = append(keys, anyFile+strings.TrimSuffix(folded, "/")+"/")
+		}
+	}
+	return slices.Compact(keys)
+}
