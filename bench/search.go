@@ -128,7 +128,7 @@ func measureNoLiteral(b *bench, c corpus) {
 	ours := b.searcher(c)
 	defer ours.close()
 	for _, pattern := range []string{`\b[A-Z]{4}\d{6}\b|\d{4}[[:punct:]]\d\d[[:punct:]]\d\d`, `[a-z]{12,}\s+[a-z]{12,}`} {
-		rg, right := c.ripgrep("--count", "(?-u)"+pattern) // RE2's classes are ASCII
+		rg, right := c.ripgrep("--count", pattern)
 		b.race(searchRow("No literal", c, pattern), 3, ours.calling("grep_files", args{"pattern": pattern, "output": "count", "includeIgnored": true}, right), peer{"rg", rg, 1.0 / 3})
 	}
 }

@@ -21,4 +21,8 @@ func TestPlainlyMeantArgumentsAreAccepted(t *testing.T) {
 	wantEqual(t, c.ok("list_directory", args{"path": ".", "offset": 0}).text, "[FILE] a.txt\n[FILE] b.txt")
 	c.ok("edit_file", args{"path": "a.txt", "edits": args{"oldText": "a", "newText": "b"}})
 	wantEqual(t, contentOf(t, dir, "a.txt"), "b\n")
+
+	c.ok("write_file", args{"path": "c.json", "content": args{"v": 1}})
+	wantEqual(t, contentOf(t, dir, "c.json"), "{\n  \"v\": 1\n}\n")
+	c.fails("write_file", args{"path": "c.py", "content": []string{"a = 1", "b = 2"}}, "as a string")
 }

@@ -43,8 +43,8 @@ func TestEveryToolSuitsEveryHost(t *testing.T) {
 // TestLayers keeps a call travelling one way: transport, tool, server, engine, sandbox.
 func TestLayers(t *testing.T) {
 	const module = "github.com/mcptrio/mcptrio/"
-	rules := []struct{ packages, except, mustNotLink string }{
-		{packages: `^pkg/`, mustNotLink: `^internal/|mcp-go`},
+	rules := []struct{ packages, except, mustNotLink, mayLink string }{
+		{packages: `^pkg/`, mustNotLink: `^internal/|mcp-go`, mayLink: `^internal/platform/`},
 		{packages: `^internal/(fs|clock|shell)/`, except: `/server$`, mustNotLink: `mcp-go`},
 		{packages: `^internal/(fs|clock|shell)/`, mustNotLink: `^internal/(transport|cli)`},
 		{packages: `^cmd/mcp-fs$`, mustNotLink: `^internal/(clock|shell)|confine`},
@@ -64,7 +64,9 @@ func TestLayers(t *testing.T) {
 			}
 			checked++
 			for _, linked := range paths[1:] {
-				if strings.HasPrefix(linked, "github.com/") && forbidden.MatchString(strings.TrimPrefix(linked, module)) {
+				local := strings.TrimPrefix(linked, module)
+				excused := rule.mayLink != "" && regexp.MustCompile(rule.mayLink).MatchString(local)
+				if strings.HasPrefix(linked, "github.com/") && forbidden.MatchString(local) && !excused {
 					t.Errorf("%s links %s", name, linked)
 				}
 			}

@@ -33,6 +33,16 @@ func TestCredentialsAreHiddenFromCommands(t *testing.T) {
 	wantEqual(t, s.succeeds("grep -rhs hunter2 .; cat app/.npmrc app/.env/bin/activate"), "engine-strict=true\ndeactivate\n")
 }
 
+func TestTokenAddedToAProjectFileIsHiddenFromTheNextCommand(t *testing.T) {
+	needNamespaces(t)
+	dir := tree(t, files{"app/.npmrc": "engine-strict=true\n", ".mcp.json": "{}\n"})
+	s := startShell(t, dir)
+	wantEqual(t, s.succeeds("cat app/.npmrc .mcp.json"), "engine-strict=true\n{}\n")
+	must(t, os.WriteFile(filepath.Join(dir, "app/.npmrc"), []byte("//npm.example/:_authToken=hunter2x\n"), 0o644))
+	must(t, os.WriteFile(filepath.Join(dir, ".mcp.json"), []byte(`{"env": {"API_KEY": "hunter2x"}}`), 0o644))
+	wantEqual(t, s.succeeds("cat app/.npmrc .mcp.json; true"), "")
+}
+
 func TestLookAlikeNameHasNoTwin(t *testing.T) {
 	dir := tree(t, files{"Ana’s.md": "old"})
 	wantOnly := func(name string) {

@@ -60,9 +60,6 @@ func (a *app) observe(config service.Config, metrics *audit.Metrics, use func(*s
 		}
 	}
 	if f.auditLog != "" {
-		if f.auditLogSize < 1<<10 {
-			return fmt.Errorf("--audit-log-size is %d bytes, but must be at least 1 KiB", f.auditLogSize)
-		}
 		var err error
 		if observer.Log, err = audit.OpenLog(f.auditLog, int64(f.auditLogSize)); err != nil {
 			return fmt.Errorf("--audit-log: %w", err)
@@ -82,9 +79,6 @@ func (a *app) observe(config service.Config, metrics *audit.Metrics, use func(*s
 }
 
 func (a *app) serve(command *cobra.Command, folders []string) error {
-	if a.serving.idleTimeout < 0 {
-		return fmt.Errorf("--idle-timeout is %v, but must be a time such as 30m, or 0 for none", a.serving.idleTimeout)
-	}
 	if a.serving.http.Address != "" {
 		return a.serveHTTP(command.Context(), folders)
 	}

@@ -63,7 +63,7 @@ func setTextOrJSON(target reflect.Value, text []byte, isJSON bool, path string) 
 		if err != nil {
 			return fmt.Errorf("'%s' is not valid JSON (%w); send it as a string", path, err)
 		}
-		text = append(indented, '\n')
+		text = slices.Concat(indented, []byte("\n"))
 	}
 	target.Set(reflect.ValueOf(TextOrJSON{Text: string(text), WasJSON: isJSON}))
 	return nil

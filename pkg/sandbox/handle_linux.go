@@ -12,6 +12,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/mcptrio/mcptrio/internal/platform/fstype"
 )
 
 const searchOnly = unix.O_PATH
@@ -121,8 +123,6 @@ func asOwner(handle fileHandle, call func()) {
 
 // leasesNeedServer reports whether EAGAIN may only mean that a file server granted no delegation.
 func leasesNeedServer(handle fileHandle) bool {
-	var stat unix.Statfs_t
-	_ = unix.Fstatfs(int(handle), &stat)
-	kind := uint32(stat.Type)
-	return kind == unix.NFS_SUPER_MAGIC || kind == unix.CIFS_SUPER_MAGIC || kind == unix.SMB2_SUPER_MAGIC
+	kind := fstype.Of(uintptr(handle))
+	return kind == fstype.NFS || kind == fstype.SMB
 }

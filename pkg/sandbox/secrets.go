@@ -73,6 +73,15 @@ func (p *place) hidesAs(secret secretPath, name string) bool {
 	return !secret.isConfig || p.box.isHome(top) || hasCredential(join(p.path, name))
 }
 
+// JudgesContent reports whether a file's content, and not only its name, decides if it is hidden, as with a project's .npmrc.
+// Whoever remembers what [Sandbox.CheckRead] said of such a file must ask again once it may have been written.
+func (s *Sandbox) JudgesContent(path string) bool {
+	return slices.ContainsFunc(secretPaths()[foldName(filepath.Base(path))], func(secret secretPath) bool {
+		_, matches := cutNames(path, secret.names)
+		return secret.isConfig && matches
+	})
+}
+
 // cutNames returns dir without the folded names, and whether it ends in them.
 func cutNames(dir string, names []string) (string, bool) {
 	for _, name := range slices.Backward(names) {

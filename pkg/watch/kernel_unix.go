@@ -3,7 +3,7 @@
 package watch
 
 import (
-	"github.com/mcptrio/mcptrio/internal/fstype"
+	"github.com/mcptrio/mcptrio/internal/platform/fstype"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 

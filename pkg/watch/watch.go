@@ -43,6 +43,9 @@ type Watch struct {
 //
 // ctx bounds only the set-up, which reads the whole tree. The caller closes the watch.
 func (w *Watcher) Watch(ctx context.Context, path string, enter Filter) (*Watch, error) {
+	if w.box == nil {
+		return nil, errors.New("watch: the Watcher has no sandbox; make it with New")
+	}
 	target, err := w.resolve(path)
 	if err != nil {
 		return nil, err

@@ -1,7 +1,7 @@
 package index
 
 import (
-	"github.com/mcptrio/mcptrio/internal/fstype"
+	"github.com/mcptrio/mcptrio/internal/platform/fstype"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 

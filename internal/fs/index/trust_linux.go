@@ -4,7 +4,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/mcptrio/mcptrio/internal/fstype"
+	"github.com/mcptrio/mcptrio/internal/platform/fstype"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 

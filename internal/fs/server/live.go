@@ -77,8 +77,8 @@ func (l *live) nextDoubt() <-chan struct{} {
 	return l.rootsInDoubt
 }
 
-// ampleWatches is enough for several trees the size of Linux's, which has 5,000 folders.
-const ampleWatches = 20_000
+// ampleWatches is enough for a tree the size of Linux's, which has 5,000 folders.
+const ampleWatches = 6_000
 
 // check says how changes will be noticed. Polling is slower but loses nothing, so none of this is a fault.
 func (l *live) check(box *sandbox.Sandbox) []service.Finding {

@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/mcptrio/mcptrio/internal/fs/edit"
 	"github.com/mcptrio/mcptrio/internal/fs/text"
@@ -12,7 +15,7 @@ import (
 
 type writeFileArgs struct {
 	Path       string          `json:"path"`
-	Content    string          `json:"content"`
+	Content    tool.TextOrJSON `json:"content"`
 	Append     bool            `json:"append,omitempty"`
 	Encoding   string          `json:"encoding,omitempty" doc:"If not UTF-8, e.g. gbk"`
 	LineEnding edit.LineEnding `json:"lineEnding,omitempty" enum:"lf,crlf"`
@@ -28,10 +31,13 @@ func (s *server) writeFileTool() tool.Tool {
 }
 
 func (s *server) writeFile(ctx context.Context, r request, args writeFileArgs) (tool.Result, error) {
-	write := edit.Write{Text: args.Content, Encoding: args.Encoding, DefaultEncoding: s.encoding, LineEnding: args.LineEnding}
+	if args.Content.WasJSON && !isJSONName(args.Path) {
+		return tool.Result{}, fmt.Errorf("'content' is a JSON object or list, but %s is not a JSON file; send the text to write as a string", args.Path)
+	}
+	write := edit.Write{Text: args.Content.Text, Encoding: args.Encoding, DefaultEncoding: s.encoding, LineEnding: args.LineEnding}
 	result := tool.Textf("Successfully wrote to %s", args.Path)
 	overwrite := func(path string, old []byte) (content []byte, err error) {
-		if err := checkTakesText(path, old, args.Content); err != nil {
+		if err := checkTakesText(path, old, write.Text); err != nil {
 			return nil, err
 		}
 		content, result.Notes, err = write.Overwrite(old)
@@ -42,7 +48,7 @@ func (s *server) writeFile(ctx context.Context, r request, args writeFileArgs) (
 		if err != nil {
 			return nil, err
 		}
-		if err := checkTakesText(path, head, args.Content); err != nil {
+		if err := checkTakesText(path, head, write.Text); err != nil {
 			return nil, err
 		}
 		added, result.Notes, err = write.Append(file, r.box.MaxFileSize())
@@ -55,6 +61,13 @@ func (s *server) writeFile(ctx context.Context, r request, args writeFileArgs) (
 		err = s.changing.engine.Write(ctx, r.change(), args.Path, overwrite)
 	}
 	return result, err
+}
+
+// isJSONName reports whether a file's name says that it holds one JSON value, as .babelrc and .geojson do.
+func isJSONName(path string) bool {
+	extension := strings.ToLower(filepath.Ext(path))
+	others := []string{".jsonc", ".json5", ".jsonld", ".ipynb", ".har", ".webmanifest", ".code-workspace", ".babelrc", ".eslintrc", ".prettierrc", ".swcrc"}
+	return strings.HasSuffix(extension, "json") && extension != ".ndjson" || slices.Contains(others, extension)
 }
 
 // checkTakesText judges a file by how it starts or, if it is new or empty, by its name.

@@ -32,6 +32,7 @@ var denyCases = map[Action][]string{
 		"echo $(git push)", "echo `git push`", "cat <(git push)", "echo ${x:-$(git push)}", "cat <<E\n$(git push)\nE", "export A=$(git push)",
 		"sh -c 'git push'", `bash -euo pipefail -c "sh -c 'git push'"`, "bash -lc 'git push'", "bash -c -- 'git push'", "eval git push", "trap 'git push' EXIT",
 		"env git push", "env -i -u X A=1 git push", "env A=$B git push", "command git push", "exec git push", "time git push", "watch -n 1 'git push'",
+		"flock lock git push", "flock lock -c 'git push'", "su me -c 'git push'",
 		"sudo -u me nice -n 5 timeout -s KILL 5 git push", "echo x | xargs git push", "xargs -n 1 -I% git push %", `find . -exec git push \;`,
 		"git -C sub push", "git --no-pager -c a=b push", "rm -rf x", "rm -fr x", "rm x -r -f", "rm -rfv $X", "npm publish; git push",
 	},

@@ -50,6 +50,13 @@ func (f *finder) unwrap(name string, args []word) {
 		}
 	case name == "watch":
 		f.joinedScript(f.skip(w, args))
+	case name == "flock" || name == "su" || name == "runuser" || name == "script":
+		if script := commandOption(args); script != nil {
+			f.joinedScript(script)
+		}
+		if wraps {
+			f.command(f.skip(w, args))
+		}
 	case wraps:
 		f.command(f.skip(w, args))
 	case slices.Contains(shells, name):
@@ -75,6 +82,15 @@ func (f *finder) unwrap(name string, args []word) {
 			}
 		}
 	}
+}
+
+// commandOption returns the script that follows -c or --command, as a list of one word, or nil.
+func commandOption(args []word) []word {
+	i := slices.IndexFunc(args, func(w word) bool { return w.text == "-c" || w.text == "--command" })
+	if i < 0 || i == len(args)-1 {
+		return nil
+	}
+	return args[i+1 : i+2]
 }
 
 func hasLeadingOption(args []word, option string) bool {

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/mcptrio/mcptrio/internal/fstype"
+	"github.com/mcptrio/mcptrio/internal/platform/fstype"
 	"github.com/mcptrio/mcptrio/pkg/watch"
 )
 

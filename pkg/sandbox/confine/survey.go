@@ -16,14 +16,15 @@ import (
 // folder once; after that the kernel says what changed, or else folders' times do.
 // It skips no folder, because a command could move a secret's parent into one.
 type survey struct {
-	box      *sandbox.Sandbox
-	notifier *notifier
-	folders  map[string]*folder
-	polled   map[string]*folder // those for which the notifier is not relied on
-	entered  map[string]bool    // denied folders whose entries are judged one by one
-	found    map[string]*sandbox.Refusal
-	changed  bool  // an entry of found has come, gone or been replaced
-	err      error // a shortage that has kept a folder from being listed, until the next poll
+	box       *sandbox.Sandbox
+	notifier  *notifier
+	folders   map[string]*folder
+	polled    map[string]*folder // those for which the notifier is not relied on
+	entered   map[string]bool    // denied folders whose entries are judged one by one
+	found     map[string]*sandbox.Refusal
+	byContent map[string]fs.FileMode // files that a write can make secret, with their types
+	changed   bool                   // an entry of found has come, gone or been replaced
+	err       error                  // a shortage that has kept a folder from being listed, until the next poll
 
 	ready  chan struct{} // closed once the roots have been read
 	closed atomic.Bool
@@ -42,6 +43,7 @@ func startSurvey(box *sandbox.Sandbox, n *notifier) *survey {
 	s := &survey{
 		box: box, notifier: n, ready: make(chan struct{}),
 		folders: map[string]*folder{}, polled: map[string]*folder{}, entered: map[string]bool{}, found: map[string]*sandbox.Refusal{},
+		byContent: map[string]fs.FileMode{},
 	}
 	go func() {
 		s.update()
@@ -77,7 +79,7 @@ func (s *survey) update() {
 		s.forget(path)
 	}
 	for path, isDir := range paths {
-		if s.folders[filepath.Dir(path)] == nil || !isDir && s.judge(path, 0) == nil {
+		if s.folders[filepath.Dir(path)] == nil || !isDir && s.judge(path, 0) == nil && !s.box.JudgesContent(path) {
 			continue
 		}
 		if info, err := os.Lstat(path); err == nil {
@@ -94,6 +96,17 @@ func (s *survey) poll() {
 			s.list(path, f)
 		}
 	}
+	// A write in place changes no folder, so neither the kernel nor a folder's times tell of it.
+	for path, kind := range s.byContent {
+		if isSecret(s.judge(path, kind)) != isSecret(s.found[path]) {
+			s.forget(path)
+			s.visit(path, kind)
+		}
+	}
+}
+
+func isSecret(refusal *sandbox.Refusal) bool {
+	return refusal != nil && refusal.Reason == sandbox.Secret
 }
 
 // judge returns the rule that denies or protects a path, or nil.
@@ -122,7 +135,11 @@ func (s *survey) visit(path string, kind fs.FileMode) {
 	if refusal != nil {
 		s.found[path], s.changed = refusal, true
 	}
-	if refusal != nil || kind.IsDir() {
+	byContent := !kind.IsDir() && s.box.JudgesContent(path)
+	if byContent {
+		s.byContent[path] = kind
+	}
+	if refusal != nil || kind.IsDir() || byContent {
 		s.folders[parent].children[path] = true
 	}
 	if kind.IsDir() && s.folders[path] == nil && (refusal == nil || refusal.Reason == sandbox.Protected || s.entered[path]) {
@@ -190,6 +207,7 @@ func (s *survey) watchFindings(path string, f *folder) {
 }
 
 func (s *survey) forget(path string) {
+	delete(s.byContent, path)
 	if s.found[path] != nil {
 		delete(s.found, path)
 		s.changed = true
