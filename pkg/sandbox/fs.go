@@ -1,0 +1,164 @@
+package sandbox
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"time"
+)
+
+// FS returns the first root as a read-only file system, for [fs.WalkDir], [fs.Glob], templates and the like.
+// It also implements [fs.StatFS], [fs.ReadFileFS] and [fs.ReadLinkFS].
+//
+// The policy applies as it does everywhere else: listings leave hidden names out, and using one,
+// or a link that leads outside the roots, fails with an error that wraps a [*Refusal].
+func (s *Sandbox) FS() fs.FS { return rootFS{s} }
+
+type rootFS struct{ box *Sandbox }
+
+// useEntry resolves a name of package fs and hands its entry to use. Errors carry that name, as package fs requires.
+func (r rootFS) useEntry[T any](op, name string, intent Intent, use func(*Entry) (T, error)) (result T, err error) {
+	defer func() {
+		if failure, ok := errors.AsType[*fs.PathError](err); ok {
+			err = failure.Err
+		}
+		if err != nil {
+			err = &fs.PathError{Op: op, Path: name, Err: err}
+		}
+	}()
+	local, err := filepath.Localize(name)
+	if err != nil {
+		return result, fs.ErrInvalid
+	}
+	// An absolute path keeps a file called "~" from standing for the home folder.
+	entry, err := r.box.Resolve(filepath.Join(r.box.roots[0].Path, local), intent)
+	if err != nil {
+		return result, err
+	}
+	defer entry.Close()
+	if !entry.Exists {
+		return result, fs.ErrNotExist
+	}
+	return use(entry)
+}
+
+func (r rootFS) Open(name string) (fs.File, error) {
+	return r.useEntry("open", name, Read, func(entry *Entry) (fs.File, error) {
+		info := fileInfo{path.Base(name), entry.Info}
+		if info.IsDir() {
+			dir, err := entry.OpenDir()
+			if err != nil {
+				return nil, err
+			}
+			return &fsDir{root: r, name: name, info: info, dir: dir}, nil
+		}
+		file, err := entry.Open()
+		if err != nil {
+			return nil, err
+		}
+		info.info = file.Info
+		return fsFile{io.NewSectionReader(file, 0, file.Info.Size), file, info}, nil
+	})
+}
+
+func (r rootFS) ReadFile(name string) ([]byte, error) {
+	return r.useEntry("read", name, Read, func(entry *Entry) ([]byte, error) { return r.box.ReadFile(entry.Path) })
+}
+
+func (r rootFS) Stat(name string) (fs.FileInfo, error) { return r.stat(name, Read) }
+
+func (r rootFS) Lstat(name string) (fs.FileInfo, error) { return r.stat(name, NoFollow) }
+
+func (r rootFS) stat(name string, intent Intent) (fs.FileInfo, error) {
+	return r.useEntry("stat", name, intent, func(entry *Entry) (fs.FileInfo, error) {
+		return fileInfo{path.Base(name), entry.Info}, nil
+	})
+}
+
+func (r rootFS) ReadLink(name string) (string, error) {
+	return r.useEntry("readlink", name, NoFollow, func(entry *Entry) (string, error) {
+		return entry.dir.Readlink(entry.Name())
+	})
+}
+
+// An fsFile is an open file that ends where it ended when it was opened.
+type fsFile struct {
+	*io.SectionReader
+	io.Closer
+	info fileInfo
+}
+
+func (f fsFile) Stat() (fs.FileInfo, error) { return f.info, nil }
+
+// An fsDir is an open folder. It is listed at the first call of ReadDir.
+type fsDir struct {
+	root   rootFS
+	name   string
+	info   fileInfo
+	dir    *Dir // nil once it is closed
+	listed bool
+	unread []fs.DirEntry
+}
+
+func (d *fsDir) Stat() (fs.FileInfo, error) { return d.info, nil }
+
+func (d *fsDir) Read([]byte) (int, error) { return 0, pathError("read", d.name, ErrIsDir) }
+
+func (d *fsDir) Close() error {
+	if d.dir == nil {
+		return fs.ErrClosed
+	}
+	dir := d.dir
+	d.dir = nil
+	return dir.Close()
+}
+
+func (d *fsDir) ReadDir(count int) ([]fs.DirEntry, error) {
+	if d.dir == nil {
+		return nil, fs.ErrClosed
+	}
+	if !d.listed {
+		listing, err := d.dir.List()
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range listing.Entries {
+			d.unread = append(d.unread, fsDirEntry{d.root, path.Join(d.name, entry.Name), entry.Type})
+		}
+		d.listed = true
+	}
+	if count > 0 && len(d.unread) == 0 {
+		return nil, io.EOF
+	}
+	if count <= 0 || count > len(d.unread) {
+		count = len(d.unread)
+	}
+	entries := d.unread[:count:count]
+	d.unread = d.unread[count:]
+	return entries, nil
+}
+
+type fsDirEntry struct {
+	root rootFS
+	path string
+	kind fs.FileMode
+}
+
+func (e fsDirEntry) Name() string               { return path.Base(e.path) }
+func (e fsDirEntry) IsDir() bool                { return e.kind.IsDir() }
+func (e fsDirEntry) Type() fs.FileMode          { return e.kind }
+func (e fsDirEntry) Info() (fs.FileInfo, error) { return e.root.Lstat(e.path) }
+
+type fileInfo struct {
+	name string
+	info Info
+}
+
+func (i fileInfo) Name() string       { return i.name }
+func (i fileInfo) Size() int64        { return i.info.Size }
+func (i fileInfo) Mode() fs.FileMode  { return i.info.Mode }
+func (i fileInfo) ModTime() time.Time { return i.info.ModTime }
+func (i fileInfo) IsDir() bool        { return i.info.Mode.IsDir() }
+func (i fileInfo) Sys() any           { return nil }
