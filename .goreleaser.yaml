@@ -21,8 +21,8 @@ builds:
     flags: [-trimpath]
     ldflags:
       - -s -w
-      - -X github.com/mcptrio/mcptrio/internal/cli.version={{ .Version }}
-      - -X github.com/mcptrio/mcptrio/internal/cli.registry=ghcr.io/{{ tolower .Env.OWNER }}
+      - -X github.com/mcptrio/mcptrio/pkg/serve.version={{ .Version }}
+      - -X github.com/mcptrio/mcptrio/internal/install.registry=ghcr.io/{{ tolower .Env.OWNER }}
     mod_timestamp: "{{ .CommitTimestamp }}"
   - {<<: *build, id: mcp-time, main: ./cmd/mcp-time, binary: mcp-time}
   - {<<: *build, id: mcp-shell, main: ./cmd/mcp-shell, binary: mcp-shell}
@@ -66,7 +66,7 @@ nfpms:
       - {src: .cache/release/completions/_*, dst: /usr/share/zsh/vendor-completions/, packager: deb}
       - {src: .cache/release/completions/_*, dst: /usr/share/zsh/site-functions/, packager: rpm}
       - {src: .cache/release/completions/_*, dst: /usr/share/zsh/site-functions/, packager: apk}
-      - {src: packaging/apparmor/mcp-shell, dst: /usr/share/mcptrio/apparmor/mcp-shell, packager: deb}
+      - {src: internal/install/mcp-shell.apparmor, dst: /usr/share/mcptrio/apparmor/mcp-shell, packager: deb}
     overrides:
       deb:
         scripts:

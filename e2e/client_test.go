@@ -1,11 +1,15 @@
 package e2e
 
 import (
+	jsonv1 "encoding/json" //nolint:depguard // only this package defines the options
 	"os/exec"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
+
+// sdkJSON is how the official SDK's types are meant to be encoded and decoded.
+var sdkJSON = jsonv1.DefaultOptionsV1()
 
 // The last revision of each protocol era.
 const (

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcptrio/mcptrio/internal/rawjson"
 	"github.com/mcptrio/mcptrio/internal/testenv"
 )
 
@@ -19,7 +18,7 @@ func TestEveryToolSuitsEveryHost(t *testing.T) {
 	for _, name := range serverNames {
 		list, err := connect(t, modern, command(t, name)).ListTools(bounded(t), nil)
 		must(t, err)
-		if encoded, _ := json.Marshal(list.Tools, rawjson.MCPOptions); len(encoded) > 10_000 || len(list.Tools) == 0 {
+		if encoded, _ := json.Marshal(list.Tools, sdkJSON); len(encoded) > 10_000 || len(list.Tools) == 0 {
 			t.Errorf("%s lists %d tools in %d bytes", name, len(list.Tools), len(encoded))
 		}
 		for _, tool := range list.Tools {
@@ -44,9 +43,11 @@ func TestEveryToolSuitsEveryHost(t *testing.T) {
 func TestLayers(t *testing.T) {
 	const module = "github.com/mcptrio/mcptrio/"
 	rules := []struct{ packages, except, mustNotLink, mayLink string }{
-		{packages: `^pkg/`, mustNotLink: `^internal/|mcp-go`, mayLink: `^internal/platform/`},
-		{packages: `^internal/(fs|clock|shell)/`, except: `/server$`, mustNotLink: `mcp-go`},
-		{packages: `^internal/(fs|clock|shell)/`, mustNotLink: `^internal/(transport|cli)`},
+		{packages: `^pkg/`, mustNotLink: `^internal/`, mayLink: `^internal/platform/`},
+		{packages: `^pkg/(sandbox|watch)|^internal/(history|platform)`, mustNotLink: `mcp-go|pflag`},
+		{packages: `^internal/history`, mustNotLink: `^internal/(fs|clock|shell)`},
+		{packages: `^internal/(fs|clock|shell)/`, except: `/(server|resources)$`, mustNotLink: `mcp-go`},
+		{packages: `^internal/(fs|clock|shell)/`, mustNotLink: `^internal/install`},
 		{packages: `^cmd/mcp-fs$`, mustNotLink: `^internal/(clock|shell)|confine`},
 		{packages: `^cmd/mcp-shell$`, mustNotLink: `^internal/(clock|fs)`},
 		{packages: `^cmd/mcp-time$`, mustNotLink: `^internal/(fs|shell)|^pkg/watch|confine`},

@@ -15,8 +15,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/sys/unix"
-
-	"github.com/mcptrio/mcptrio/internal/rawjson"
 )
 
 type toolCall struct {
@@ -85,7 +83,7 @@ func TestSwapsRacedAgainstEveryFileTool(t *testing.T) {
 			for range 10 {
 				for _, call := range everyFileTool {
 					r := c.call(call.tool, call.arguments)
-					if all, _ := json.Marshal(r.Content, rawjson.MCPOptions); strings.Contains(string(all), "SECRET") || strings.Contains(string(all), "U0VDUkVU") || strings.Contains(r.text, "size: 2506") {
+					if all, _ := json.Marshal(r.Content, sdkJSON); strings.Contains(string(all), "SECRET") || strings.Contains(string(all), "U0VDUkVU") || strings.Contains(r.text, "size: 2506") {
 						t.Errorf("%s showed what is outside: %.300s", call.tool, all)
 					}
 					if r.IsError {

@@ -16,14 +16,13 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/spf13/pflag"
 
-	"github.com/mcptrio/mcptrio/internal/cli"
 	clockserver "github.com/mcptrio/mcptrio/internal/clock/server"
 	fsserver "github.com/mcptrio/mcptrio/internal/fs/server"
-	"github.com/mcptrio/mcptrio/internal/rawjson"
-	"github.com/mcptrio/mcptrio/internal/service"
+	"github.com/mcptrio/mcptrio/internal/install"
 	shellserver "github.com/mcptrio/mcptrio/internal/shell/server"
 	"github.com/mcptrio/mcptrio/internal/testenv"
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/pkg/serve"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/reference")
@@ -34,7 +33,7 @@ func TestReference(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("the reference shows Linux's paths and shell")
 	}
-	for _, definition := range []service.Definition{fsserver.Definition(), clockserver.Definition(), shellserver.Definition()} {
+	for _, definition := range []serve.Definition{fsserver.Definition(), clockserver.Definition(), shellserver.Definition()} {
 		t.Run(definition.Name, func(t *testing.T) {
 			page, path := referencePage(t, definition), filepath.Join("..", "docs", "reference", definition.Name+".md")
 			if *update {
@@ -47,9 +46,9 @@ func TestReference(t *testing.T) {
 	}
 }
 
-func referencePage(t *testing.T, definition service.Definition) string {
-	root := cli.Command(definition) // also gives the flags their defaults, which Open reads
-	offer, err := definition.Open(service.Config{MaxOutput: tool.DefaultMaxOutput})
+func referencePage(t *testing.T, definition serve.Definition) string {
+	root := serve.NewProgram(definition, install.AddCommands).Command // also gives the flags their defaults, which Open reads
+	offer, err := definition.Open(serve.Config{MaxOutput: tool.DefaultMaxOutput})
 	must(t, err)
 	examples := runExamples(t, definition)
 
@@ -62,7 +61,7 @@ func referencePage(t *testing.T, definition service.Definition) string {
 	for _, command := range root.Commands() {
 		printf("| `%s` | %s |\n", command.UseLine(), command.Short)
 	}
-	printf("\n## Flags\n\nEach has an environment twin, such as `%s`. A repeatable one takes a list with commas there.\n\n", cli.EnvName(definition.Name, "max-output"))
+	printf("\n## Flags\n\nEach has an environment twin, such as `%s`. A repeatable one takes a list with commas there.\n\n", serve.EnvName(definition.Name, "max-output"))
 	printf("| Flag | | Default |\n|---|---|---|\n")
 	root.PersistentFlags().VisitAll(func(f *pflag.Flag) {
 		value, usage := pflag.UnquoteUsage(f)
@@ -98,7 +97,7 @@ func referencePage(t *testing.T, definition service.Definition) string {
 
 // runExamples makes the calls of an archive's comment, a line each: TOOL ARGUMENTS. A line "~ REGEXP"
 // hides what varies from then on. The latest match of a named group stands for $name in later arguments.
-func runExamples(t *testing.T, definition service.Definition) map[string]string {
+func runExamples(t *testing.T, definition serve.Definition) map[string]string {
 	archive, err := txtar.ParseFile(filepath.Join("testdata", "reference", definition.Name+".txt"))
 	must(t, err)
 	content := files{}
@@ -126,7 +125,7 @@ func runExamples(t *testing.T, definition service.Definition) map[string]string 
 			t.Fatalf("%s failed: %s", name, r.text)
 		}
 		if _, isText := r.Content[0].(*mcp.TextContent); !isText {
-			encoded, _ := json.Marshal(r.Content[0], rawjson.MCPOptions)
+			encoded, _ := json.Marshal(r.Content[0], sdkJSON)
 			r.text = string(encoded)
 		}
 		answer := strings.ReplaceAll(strings.TrimSpace(strings.TrimSpace(r.text)+"\n"+r.notes), dir, "/project")

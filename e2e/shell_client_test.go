@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcptrio/mcptrio/internal/rawjson"
 	"github.com/mcptrio/mcptrio/internal/testenv"
 )
 
@@ -65,8 +64,8 @@ func withoutUserNamespaces(t *testing.T, server *exec.Cmd) *exec.Cmd {
 func (s shell) job(tool string, arguments args) (r ran) {
 	s.t.Helper()
 	r.reply = s.ok(tool, arguments)
-	encoded, err := json.Marshal(r.reply.StructuredContent, rawjson.MCPOptions)
-	if err != nil || json.Unmarshal(encoded, &r, rawjson.MCPOptions) != nil {
+	encoded, err := json.Marshal(r.reply.StructuredContent, sdkJSON)
+	if err != nil || json.Unmarshal(encoded, &r, sdkJSON) != nil {
 		s.t.Errorf("%s gave %s", tool, encoded)
 	}
 	return r

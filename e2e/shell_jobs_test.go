@@ -12,7 +12,6 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/mcptrio/mcptrio/internal/rawjson"
 	"github.com/mcptrio/mcptrio/internal/testenv"
 )
 
@@ -172,7 +171,7 @@ func TestShellBoundsBothForms(t *testing.T) {
 		r := s.run(`for i in 1 2 3 4 5 6 7; do mkdir $i; touch $i/.env $i/.mcp.json /usr/$i; done; yes '"' | head -n 50000; false`)
 		wantContains(t, r.reply.notes, "pages through them")
 		for _, r := range []ran{r, s.job("read_job", args{"job_id": r.JobID, "offset": 0})} {
-			encoded, err := json.Marshal(r.reply.StructuredContent, rawjson.MCPOptions)
+			encoded, err := json.Marshal(r.reply.StructuredContent, sdkJSON)
 			must(t, err)
 			if size := max(len(encoded), len(r.reply.text)+len(r.reply.notes)); size > limit {
 				t.Errorf("a reply of %d bytes is past the limit of %d", size, limit)

@@ -10,8 +10,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/mcptrio/mcptrio/internal/rawjson"
 )
 
 // Hosts show the model either the text or the structure, and some check the structure against the schema.
@@ -31,8 +29,8 @@ func TestTimeAnswersFitTheirSchemas(t *testing.T) {
 	}
 	eachEra(t, func(t *testing.T, era string) {
 		recode := func(from, to any) error {
-			encoded, _ := json.Marshal(from, rawjson.MCPOptions)
-			return json.Unmarshal(encoded, to, rawjson.MCPOptions)
+			encoded, _ := json.Marshal(from, sdkJSON)
+			return json.Unmarshal(encoded, to, sdkJSON)
 		}
 		c := connect(t, era, command(t, "mcp-time"))
 		list, err := c.ListTools(bounded(t), nil)
@@ -59,7 +57,7 @@ func TestTimeIsTheMachines(t *testing.T) {
 	c := connect(t, modern, command(t, "mcp-time"))
 	before := time.Now().Truncate(time.Second)
 	var answer struct{ Datetime time.Time }
-	must(t, json.Unmarshal([]byte(c.ok("get_current_time", args{"timezone": "Asia/Kathmandu"}).text), &answer, rawjson.MCPOptions))
+	must(t, json.Unmarshal([]byte(c.ok("get_current_time", args{"timezone": "Asia/Kathmandu"}).text), &answer, sdkJSON))
 	if after := time.Now(); answer.Datetime.Before(before) || answer.Datetime.After(after) {
 		t.Errorf("%s is not between %s and %s", answer.Datetime, before, after)
 	}

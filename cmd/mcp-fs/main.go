@@ -2,8 +2,9 @@
 package main
 
 import (
-	"github.com/mcptrio/mcptrio/internal/cli"
 	"github.com/mcptrio/mcptrio/internal/fs/server"
+	"github.com/mcptrio/mcptrio/internal/install"
+	"github.com/mcptrio/mcptrio/pkg/serve"
 )
 
-func main() { cli.Main(server.Definition()) }
+func main() { serve.Main(server.Definition(), install.AddCommands) }

@@ -12,9 +12,9 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"github.com/mcptrio/mcptrio/internal/service"
-	"github.com/mcptrio/mcptrio/internal/tool"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/serve"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 const (
@@ -51,7 +51,7 @@ func (g *Grants) clientSandbox(ctx context.Context, call *tool.Call) (*sandbox.S
 		}
 		return g.requestRoots(ctx)
 	}
-	answers, canAsk := service.Answers(ctx)
+	answers, canAsk := serve.Answers(ctx)
 	if call != nil {
 		answers, canAsk = call.Answers.InputResponses, true
 	}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/mcptrio/mcptrio/internal/service"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/serve"
 )
 
 // Flags are the policy's command-line flags.
@@ -18,7 +18,7 @@ type Flags struct {
 	Protect []string
 
 	deny, allow, types []string
-	maxFileSize        service.Size
+	maxFileSize        serve.Size
 }
 
 // Declare adds the flags that both servers enforce to a command.
@@ -32,7 +32,7 @@ func (f *Flags) Declare(flags *pflag.FlagSet) {
 func (f *Flags) DeclareFileLimits(flags *pflag.FlagSet) {
 	f.maxFileSize = sandbox.DefaultMaxFileSize
 	flags.StringSliceVar(&f.types, "types", nil, "allow only files with these `extensions`, such as go,md")
-	flags.Var(service.AtLeast(&f.maxFileSize, 1), "max-file-size", "largest file to read or change whole")
+	flags.Var(serve.AtLeast(&f.maxFileSize, 1), "max-file-size", "largest file to read or change whole")
 }
 
 // advise names the flag that lifts a refusal.

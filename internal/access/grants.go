@@ -8,10 +8,9 @@ import (
 	"log/slog"
 	"strings"
 
-	"github.com/mcptrio/mcptrio/internal/service"
-	"github.com/mcptrio/mcptrio/internal/state"
-	"github.com/mcptrio/mcptrio/internal/tool"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/serve"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 // Grants finds the sandbox that applies to a request.
@@ -29,13 +28,13 @@ type Grants struct {
 }
 
 // Open builds the grants. A folder that is missing, such as an unmounted drive, is skipped; all of them missing is an error.
-func (f *Flags) Open(config service.Config) (*Grants, error) {
+func (f *Flags) Open(config serve.Config) (*Grants, error) {
 	g := &Grants{readOnly: f.ReadOnly, policy: sandbox.Policy{
 		Deny: f.deny, Allow: f.allow, Protect: f.Protect, Types: f.types,
 		MaxFileSize: int64(f.maxFileSize), Private: config.Private, Advice: advise,
 	}}
 	g.client.asking = make(chan struct{}, 1)
-	if dir, err := state.Path(); err == nil { // without one, nothing is stored that needs hiding
+	if dir, err := serve.StatePath(); err == nil { // without one, nothing is stored that needs hiding
 		g.policy.Private = append([]string{dir}, config.Private...)
 	}
 	if len(config.Folders) == 0 {
@@ -109,10 +108,10 @@ func (g *Grants) String() string {
 }
 
 // Check reports on the folders, for the doctor command.
-func (g *Grants) Check() []service.Finding {
-	findings := []service.Finding{{Subject: "folders", Detail: g.String()}}
+func (g *Grants) Check() []serve.Finding {
+	findings := []serve.Finding{{Subject: "folders", Detail: g.String()}}
 	for _, reason := range g.skipped {
-		findings = append(findings, service.Finding{Subject: "folders", Detail: reason.Error(), Fault: true, Cure: "create or mount the folder, or take it out of the arguments"})
+		findings = append(findings, serve.Finding{Subject: "folders", Detail: reason.Error(), Fault: true, Cure: "create or mount the folder, or take it out of the arguments"})
 	}
 	return findings
 }

@@ -13,19 +13,19 @@ import (
 	"github.com/spf13/cobra/doc"
 	"github.com/spf13/pflag"
 
-	"github.com/mcptrio/mcptrio/internal/cli"
 	clock "github.com/mcptrio/mcptrio/internal/clock/server"
 	fs "github.com/mcptrio/mcptrio/internal/fs/server"
-	"github.com/mcptrio/mcptrio/internal/service"
+	"github.com/mcptrio/mcptrio/internal/install"
 	shell "github.com/mcptrio/mcptrio/internal/shell/server"
+	"github.com/mcptrio/mcptrio/pkg/serve"
 )
 
 func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: manuals DIR")
 	}
-	for _, definition := range []service.Definition{fs.Definition(), clock.Definition(), shell.Definition()} {
-		if err := write(cli.Command(definition), os.Args[1]); err != nil {
+	for _, definition := range []serve.Definition{fs.Definition(), clock.Definition(), shell.Definition()} {
+		if err := write(serve.NewProgram(definition, install.AddCommands).Command, os.Args[1]); err != nil {
 			log.Fatal(err)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/mcptrio/mcptrio/internal/clock/span"
 	"github.com/mcptrio/mcptrio/internal/clock/workday"
 	"github.com/mcptrio/mcptrio/internal/clock/zone"
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 const maxFormat = 200

@@ -8,7 +8,7 @@ import (
 
 	"github.com/mcptrio/mcptrio/internal/clock/span"
 	"github.com/mcptrio/mcptrio/internal/clock/zone"
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 var convertTime = tool.Spec{

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/mcptrio/mcptrio/internal/clock/zone"
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 var findTimezone = tool.Spec{

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/mcptrio/mcptrio/internal/clock/workday"
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 var listHolidays = tool.Spec{

@@ -13,7 +13,7 @@ import (
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
 	"github.com/mcptrio/mcptrio/internal/clock/zone"
-	"github.com/mcptrio/mcptrio/internal/service"
+	"github.com/mcptrio/mcptrio/pkg/serve"
 )
 
 const nowURI = "time://now/"
@@ -30,11 +30,11 @@ func (s *server) readNow(ctx context.Context, request mcp.ReadResourceRequest) (
 	uri := request.Params.URI
 	name, err := url.PathUnescape(strings.TrimPrefix(uri, nowURI))
 	if err != nil {
-		return nil, service.ResourceError(ctx, uri, err)
+		return nil, serve.ResourceError(ctx, uri, err)
 	}
 	z, err := s.zone(name)
 	if err != nil {
-		return nil, service.ResourceError(ctx, uri, err)
+		return nil, serve.ResourceError(ctx, uri, err)
 	}
 	return []mcp.ResourceContents{mcp.TextResourceContents{URI: uri, MIMEType: "application/json", Text: indented(momentIn(z, s.now()))}}, nil
 }
@@ -53,7 +53,7 @@ func (s *server) prompts() []mcpserver.ServerPrompt {
 func planMeeting(_ context.Context, request mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
 	args := request.Params.Arguments
 	if isBlank(args["timezones"]) {
-		return nil, service.PromptError(errors.New("plan_meeting needs timezones, such as: London, New York"))
+		return nil, serve.PromptError(errors.New("plan_meeting needs timezones, such as: London, New York"))
 	}
 	text := fmt.Sprintf("Plan a meeting for people in %q, on %q, lasting %q.\n\n", args["timezones"],
 		cmp.Or(args["date"], "the next working day"), cmp.Or(args["duration"], "1 hour")) +

@@ -11,8 +11,8 @@ import (
 
 	"github.com/mcptrio/mcptrio/internal/clock/workday"
 	"github.com/mcptrio/mcptrio/internal/clock/zone"
-	"github.com/mcptrio/mcptrio/internal/service"
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/pkg/serve"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 type server struct {
@@ -26,9 +26,9 @@ type server struct {
 }
 
 // Definition describes mcp-time.
-func Definition() service.Definition {
+func Definition() serve.Definition {
 	s := &server{clock: time.Now}
-	return service.Definition{
+	return serve.Definition{
 		Name:    "mcp-time",
 		Summary: "Tell, convert and calculate dates and times in any zone",
 		Instructions: "A zone is an IANA name, city, country, offset or abbreviation; omitted, it is the user's. " +
@@ -40,7 +40,7 @@ func Definition() service.Definition {
 	}
 }
 
-func (s *server) open(service.Config) (*service.Service, error) {
+func (s *server) open(serve.Config) (*serve.Service, error) {
 	if s.localFlag != "" {
 		var err error
 		if s.local, err = zone.Resolve(s.localFlag); err != nil {
@@ -48,7 +48,7 @@ func (s *server) open(service.Config) (*service.Service, error) {
 		}
 		s.localSource = "--local-timezone"
 	}
-	return &service.Service{
+	return &serve.Service{
 		Tools: []tool.Tool{
 			tool.NewStructured(getCurrentTime, s.getCurrentTime),
 			tool.NewStructured(convertTime, s.convertTime),
@@ -79,15 +79,15 @@ func (s *server) localZone() (z zone.Zone, source string) {
 	return s.local, s.localSource
 }
 
-func (s *server) check(context.Context) []service.Finding {
-	data := service.Finding{Subject: "zone data", Detail: zone.Data().Version + ", built in"}
+func (s *server) check(context.Context) []serve.Finding {
+	data := serve.Finding{Subject: "zone data", Detail: zone.Data().Version + ", built in"}
 	if dir := zone.Data().Dir; dir != "" {
 		data.Detail = zone.Data().Version + ", from " + dir
 	}
 	z, source := s.localZone()
-	local := service.Finding{Subject: "local zone", Detail: z.String() + ", from " + source}
+	local := serve.Finding{Subject: "local zone", Detail: z.String() + ", from " + source}
 	if source == "" {
 		local.Detail, local.Cure = "unknown, so UTC is used", "set --local-timezone"
 	}
-	return []service.Finding{data, local, {Subject: "holiday data", Detail: workday.Version()}}
+	return []serve.Finding{data, local, {Subject: "holiday data", Detail: workday.Version()}}
 }

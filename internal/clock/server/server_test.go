@@ -17,8 +17,8 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/mcptrio/mcptrio/internal/clock/zone"
-	"github.com/mcptrio/mcptrio/internal/service"
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/pkg/serve"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 var update = flag.Bool("update", false, "rewrite the answers in testdata")
@@ -27,7 +27,7 @@ var update = flag.Bool("update", false, "rewrite the answers in testdata")
 func inNewYork(t *testing.T) (*server, []tool.Tool) {
 	t.Helper()
 	s := &server{localFlag: "America/New_York", clock: func() time.Time { return time.Date(2027, time.March, 3, 15, 20, 30, 5e8, time.UTC) }}
-	offer, err := s.open(service.Config{})
+	offer, err := s.open(serve.Config{})
 	if err != nil {
 		t.Fatal(err)
 	}

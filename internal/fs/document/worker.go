@@ -129,7 +129,7 @@ func crashCause(exit *exec.ExitError) error {
 	case refused.Match(exit.Stderr):
 		return errors.New("converting it needs more memory than the system's memory limit allows the server; " + advice)
 	case !exit.Exited():
-		return fmt.Errorf("the system stopped its conversion (%v), as it does when a memory limit is reached; %s", exit, advice)
+		return fmt.Errorf("the system stopped its conversion (%w), as it does when a memory limit is reached; %s", exit, advice)
 	}
 	return corrupt("its parser crashed")
 }

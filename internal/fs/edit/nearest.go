@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcptrio/mcptrio/internal/word"
+	"github.com/mcptrio/mcptrio/pkg/tool/word"
 )
 
 // missing explains a failed match with what a model needs to get it right next time.

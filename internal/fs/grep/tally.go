@@ -5,7 +5,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/mcptrio/mcptrio/internal/word"
+	"github.com/mcptrio/mcptrio/pkg/tool/word"
 )
 
 // MaxLine is how many bytes of a line are shown. Minified files have lines that would fill a reply.

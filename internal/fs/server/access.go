@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcptrio/mcptrio/internal/schedule"
-	"github.com/mcptrio/mcptrio/internal/tool"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 // anyFile is the key of a request that may touch every file, and the start of each file's key.
@@ -16,9 +15,9 @@ const anyFile = "file:"
 
 // access keeps calls in order if they name the same path, or one below the other's.
 // All changes keep their order too, since undo takes back the latest.
-func (s *server) access(t *tool.Tool, arguments []byte) schedule.Access {
+func (s *server) access(t *tool.Tool, arguments []byte) tool.Access {
 	writes := t != nil && !t.Hints.ReadOnly
-	return schedule.Access{Writes: writes, Keys: func() []string {
+	return tool.Access{Writes: writes, Keys: func() []string {
 		keys := []string{anyFile}
 		if t != nil && t.Group != "history" {
 			keys = pathKeys(s.grants.Latest(), arguments)

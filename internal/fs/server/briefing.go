@@ -9,9 +9,9 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
-	"github.com/mcptrio/mcptrio/internal/service"
-	"github.com/mcptrio/mcptrio/internal/tool"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/serve"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 // A briefing gathers a prompt's messages within --max-output.
@@ -27,7 +27,7 @@ func (s *server) promptHandler(defaultPath string, fill func(*briefing, *sandbox
 	return func(ctx context.Context, request mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
 		b := &briefing{ctx: ctx, server: s, room: s.live.maxOutput}
 		if err := b.fill(cmp.Or(request.Params.Arguments["path"], defaultPath), fill); err != nil {
-			return nil, service.PromptError(explain(err))
+			return nil, serve.PromptError(explain(err))
 		}
 		return &mcp.GetPromptResult{Messages: b.messages}, nil
 	}

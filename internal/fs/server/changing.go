@@ -7,14 +7,13 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/mcptrio/mcptrio/internal/fs/change"
 	"github.com/mcptrio/mcptrio/internal/fs/document"
 	"github.com/mcptrio/mcptrio/internal/fs/edit"
-	"github.com/mcptrio/mcptrio/internal/fs/history"
-	"github.com/mcptrio/mcptrio/internal/service"
-	"github.com/mcptrio/mcptrio/internal/state"
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/internal/history"
+	"github.com/mcptrio/mcptrio/internal/history/change"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/serve"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 // changing is the state of the tools that change files.
@@ -35,9 +34,9 @@ func (s *server) changingTools() []tool.Tool {
 }
 
 // offerChanges starts the engine. It recovers before any call, since even a read must not see a torn file.
-func (s *server) offerChanges(offer *service.Service) {
+func (s *server) offerChanges(offer *serve.Service) {
 	var store *history.Store
-	if dir, err := state.Path(); err == nil { // without one, each change says so
+	if dir, err := serve.StatePath(); err == nil { // without one, each change says so
 		store = history.NewStore(filepath.Join(dir, "history"), history.DefaultLimits)
 	}
 	engine := change.NewEngine(store, !s.changing.noHistory)

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcptrio/mcptrio/internal/service"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/serve"
 )
 
 const longestTyped = 4096
@@ -19,7 +19,7 @@ func (s *server) complete(ctx context.Context, argument, typed string) []string 
 	if err != nil || argument != "path" || len(typed) > longestTyped {
 		return nil
 	}
-	if !service.CompletesTemplate(ctx) {
+	if !serve.CompletesTemplate(ctx) {
 		return completePath(box, typed)
 	}
 	// The template's path is absolute but has no first slash. Someone who types a relative one gets it in full.

@@ -2,11 +2,11 @@ package server
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"strings"
 
 	"github.com/mcptrio/mcptrio/internal/fs/walk"
-	"github.com/mcptrio/mcptrio/internal/rawjson"
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 type directoryTreeArgs struct {
@@ -104,7 +104,8 @@ func appendNodes(b []byte, nodes []*treeNode, depth int) []byte {
 
 func (n *treeNode) appendTo(b []byte, depth int) []byte {
 	outer, inner := lineAt(2*depth+1), lineAt(2*depth+2)
-	b = rawjson.AppendString(append(b, outer+"{"+inner+`"name": `...), n.name)
+	b = append(b, outer+"{"+inner+`"name": `...)
+	b, _ = jsontext.AppendQuote(b, n.name) // it puts U+FFFD for bytes that are not UTF-8
 	if !n.isDir {
 		return append(b, ","+inner+`"type": "file"`+outer+"}"...)
 	}

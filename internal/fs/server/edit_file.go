@@ -5,9 +5,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/mcptrio/mcptrio/internal/fs/change"
 	"github.com/mcptrio/mcptrio/internal/fs/edit"
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/internal/history/change"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 type editFileArgs struct {

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcptrio/mcptrio/internal/tool"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 type getFileInfoArgs struct {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/mcptrio/mcptrio/internal/fs/grep"
 	"github.com/mcptrio/mcptrio/internal/fs/walk"
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 type grepFilesArgs struct {

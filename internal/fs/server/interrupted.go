@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcptrio/mcptrio/internal/fs/change"
-	"github.com/mcptrio/mcptrio/internal/service"
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/internal/history/change"
+	"github.com/mcptrio/mcptrio/pkg/serve"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 // noteInterruptions tells the first change that follows an interrupted one what that has left.
@@ -28,14 +28,14 @@ func noteInterruption(result *tool.Result, interruption change.Interruption) {
 }
 
 // checkInterruptions is for doctor. An interrupted change is no fault of the configuration.
-func (s *server) checkInterruptions() (findings []service.Finding) {
+func (s *server) checkInterruptions() (findings []serve.Finding) {
 	found, err := s.changing.engine.Interruptions(s.grants.Fixed())
 	if err != nil {
-		return []service.Finding{{Subject: "history", Detail: "cannot be read: " + err.Error()}}
+		return []serve.Finding{{Subject: "history", Detail: "cannot be read: " + err.Error()}}
 	}
 	for _, interruption := range found {
 		state, advice := describeInterruption(interruption)
-		findings = append(findings, service.Finding{Subject: "history", Detail: "the " + state, Cure: advice})
+		findings = append(findings, serve.Finding{Subject: "history", Detail: "the " + state, Cure: advice})
 	}
 	return findings
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 func (s *server) listAllowedDirectoriesTool() tool.Tool {

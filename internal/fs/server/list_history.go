@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcptrio/mcptrio/internal/fs/change"
-	"github.com/mcptrio/mcptrio/internal/fs/history"
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/internal/history"
+	"github.com/mcptrio/mcptrio/internal/history/change"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 type listHistoryArgs struct {

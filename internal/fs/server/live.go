@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mcptrio/mcptrio/internal/fs/follow"
-	"github.com/mcptrio/mcptrio/internal/service"
-	"github.com/mcptrio/mcptrio/internal/tool"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/serve"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 	"github.com/mcptrio/mcptrio/pkg/watch"
 )
 
@@ -31,7 +31,7 @@ func (l *live) declareFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&l.poll, "poll", false, "look for changes about once a second instead of relying on the system's events")
 }
 
-func (s *server) offerLive(offer *service.Service, config service.Config) {
+func (s *server) offerLive(offer *serve.Service, config serve.Config) {
 	l := &s.live
 	l.maxOutput, l.rootsInDoubt = config.MaxOutput, make(chan struct{})
 	offer.Tools = append(offer.Tools, s.waitForChangesTool())
@@ -49,7 +49,7 @@ func (s *server) offerLive(offer *service.Service, config service.Config) {
 		l.doubtRoots()
 		replaced(old, next)
 	}
-	offer.Check = func(ctx context.Context) []service.Finding {
+	offer.Check = func(ctx context.Context) []serve.Finding {
 		return append(check(ctx), l.check(s.grants.Fixed())...)
 	}
 }
@@ -81,14 +81,14 @@ func (l *live) nextDoubt() <-chan struct{} {
 const ampleWatches = 6_000
 
 // check says how changes will be noticed. Polling is slower but loses nothing, so none of this is a fault.
-func (l *live) check(box *sandbox.Sandbox) []service.Finding {
+func (l *live) check(box *sandbox.Sandbox) []serve.Finding {
 	const subject = "watching"
 	if l.poll {
-		return []service.Finding{{Subject: subject, Detail: "by polling, as --poll asks"}}
+		return []serve.Finding{{Subject: subject, Detail: "by polling, as --poll asks"}}
 	}
-	var findings []service.Finding
+	var findings []serve.Finding
 	if budget := watch.Budget(); budget > 0 {
-		limit := service.Finding{Subject: subject, Detail: fmt.Sprintf("by the system's events up to %d watches, by polling past that", budget)}
+		limit := serve.Finding{Subject: subject, Detail: fmt.Sprintf("by the system's events up to %d watches, by polling past that", budget)}
 		if runtime.GOOS == "linux" && budget < ampleWatches {
 			limit.Cure = "for large trees, raise the limit: sudo sysctl fs.inotify.max_user_watches=524288"
 		}
@@ -100,7 +100,7 @@ func (l *live) check(box *sandbox.Sandbox) []service.Finding {
 	for _, root := range box.Roots() {
 		if dir, err := box.OpenDir(root.Path); err == nil {
 			if kind := watch.WhyPolled(dir); kind != "" {
-				findings = append(findings, service.Finding{Subject: subject, Detail: fmt.Sprintf("%s is polled, since it is on %s", tool.OneLine(root.Path), kind)})
+				findings = append(findings, serve.Finding{Subject: subject, Detail: fmt.Sprintf("%s is polled, since it is on %s", tool.OneLine(root.Path), kind)})
 			}
 			_ = dir.Close()
 		}

@@ -12,9 +12,8 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/mcptrio/mcptrio/internal/fs/document"
-	"github.com/mcptrio/mcptrio/internal/schedule"
-	"github.com/mcptrio/mcptrio/internal/tool"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 type readMediaFileArgs struct {
@@ -36,7 +35,7 @@ func readMediaFile(ctx context.Context, r request, args readMediaFileArgs) (tool
 		return tool.Result{}, err
 	}
 	defer file.Close()
-	if err := schedule.Reserve(ctx, file.Info.Size); err != nil {
+	if err := tool.Reserve(ctx, file.Info.Size); err != nil {
 		return tool.Result{}, err
 	}
 	content, err := file.ReadAll()

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcptrio/mcptrio/internal/fs/text"
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 type readTextFileArgs struct {

@@ -8,11 +8,11 @@ import (
 	"math"
 	"strings"
 
-	"github.com/mcptrio/mcptrio/internal/fs/change"
 	"github.com/mcptrio/mcptrio/internal/fs/edit"
 	"github.com/mcptrio/mcptrio/internal/fs/grep"
 	"github.com/mcptrio/mcptrio/internal/fs/walk"
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/internal/history/change"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 type replaceInFilesArgs struct {

@@ -14,8 +14,8 @@ import (
 
 	"github.com/mcptrio/mcptrio/internal/fs/follow"
 	"github.com/mcptrio/mcptrio/internal/fs/walk"
-	"github.com/mcptrio/mcptrio/internal/tool"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 // Hosts fetch every page when they start, and a root may be a home folder or a slow share.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/base64"
+	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"fmt"
 	"strings"
@@ -14,11 +15,9 @@ import (
 
 	"github.com/mcptrio/mcptrio/internal/fs/document"
 	"github.com/mcptrio/mcptrio/internal/fs/text"
-	"github.com/mcptrio/mcptrio/internal/rawjson"
-	"github.com/mcptrio/mcptrio/internal/schedule"
-	"github.com/mcptrio/mcptrio/internal/service"
-	"github.com/mcptrio/mcptrio/internal/tool"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/serve"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 func (s *server) fileTemplate() mcpserver.ServerResourceTemplate {
@@ -27,7 +26,7 @@ func (s *server) fileTemplate() mcpserver.ServerResourceTemplate {
 		Handler: func(ctx context.Context, request mcp.ReadResourceRequest) ([]mcp.ResourceContents, error) {
 			contents, err := s.readResource(ctx, request.Params.URI)
 			if err != nil {
-				return nil, service.ResourceError(ctx, request.Params.URI, explain(err))
+				return nil, serve.ResourceError(ctx, request.Params.URI, explain(err))
 			}
 			return []mcp.ResourceContents{contents}, nil
 		},
@@ -45,7 +44,7 @@ func (s *server) readResource(ctx context.Context, uri string) (mcp.ResourceCont
 	}
 	defer entry.Close()
 	if entry.Exists && entry.Info.Mode.IsDir() {
-		if err := schedule.Reserve(ctx, maxBlob); err != nil {
+		if err := tool.Reserve(ctx, maxBlob); err != nil {
 			return nil, err
 		}
 		listing, err := listDirectory(ctx, request{Call: &tool.Call{MaxOutput: maxBlob}, box: box}, listDirectoryArgs{Path: entry.Path})
@@ -60,7 +59,7 @@ func (s *server) readResource(ctx context.Context, uri string) (mcp.ResourceCont
 	if file.Info.Size > maxBlob {
 		return nil, fmt.Errorf("%s has %d bytes, and a resource at most %d MiB; read it in pages with read_text_file", entry.Path, file.Info.Size, maxBlob>>20)
 	}
-	if err := schedule.Reserve(ctx, file.Info.Size); err != nil {
+	if err := tool.Reserve(ctx, file.Info.Size); err != nil {
 		return nil, err
 	}
 	stored, err := file.ReadAll()
@@ -88,7 +87,7 @@ func fitsAsText(decoded []byte) bool {
 	if len(decoded) <= maxEncoded/6 {
 		return true
 	}
-	encoded, _ := json.Marshal(string(decoded), rawjson.MCPOptions)
+	encoded, _ := json.Marshal(string(decoded), jsontext.EscapeForHTML(true), jsontext.EscapeForJS(true)) // as mcp-go will
 	return len(encoded) <= maxEncoded
 }
 

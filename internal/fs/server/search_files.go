@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/mcptrio/mcptrio/internal/fs/walk"
-	"github.com/mcptrio/mcptrio/internal/tool"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 type searchFilesArgs struct {

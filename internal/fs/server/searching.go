@@ -14,9 +14,9 @@ import (
 	"github.com/mcptrio/mcptrio/internal/fs/index"
 	"github.com/mcptrio/mcptrio/internal/fs/text"
 	"github.com/mcptrio/mcptrio/internal/fs/walk"
-	"github.com/mcptrio/mcptrio/internal/service"
-	"github.com/mcptrio/mcptrio/internal/tool"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/serve"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 // searchTime ends a search well before the 60 seconds after which hosts give up on a call.
@@ -26,7 +26,7 @@ const noMatches = "No matches found"
 
 // searching is the state of the tools that search trees.
 type searching struct {
-	indexMemory service.Size
+	indexMemory serve.Size
 	index       *index.Index
 	listings    *index.Listings
 }

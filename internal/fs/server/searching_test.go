@@ -10,8 +10,8 @@ import (
 
 	"github.com/mcptrio/mcptrio/internal/fs/index"
 	"github.com/mcptrio/mcptrio/internal/fs/walk"
-	"github.com/mcptrio/mcptrio/internal/tool"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 func TestSearchesThatRunOutOfTime(t *testing.T) {

@@ -14,9 +14,9 @@ import (
 	"github.com/mcptrio/mcptrio/internal/access"
 	"github.com/mcptrio/mcptrio/internal/fs/index"
 	"github.com/mcptrio/mcptrio/internal/fs/text"
-	"github.com/mcptrio/mcptrio/internal/service"
-	"github.com/mcptrio/mcptrio/internal/tool"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/serve"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 // A server holds what the tools share. Each part is declared beside the tools that use it.
@@ -32,10 +32,10 @@ type server struct {
 }
 
 // Definition describes mcp-fs.
-func Definition() service.Definition {
+func Definition() serve.Definition {
 	// Git keeps its own folder consistent, and runs what some files in it say.
 	s := &server{policy: access.Flags{Protect: []string{".git"}}}
-	return service.Definition{
+	return serve.Definition{
 		Name:         "mcp-fs",
 		Summary:      "Read, search, edit and watch files in allowed folders",
 		Instructions: "Files in the allowed folders. Relative paths start at the first.",
@@ -54,7 +54,7 @@ func (s *server) declareFlags(flags *pflag.FlagSet) {
 	s.live.declareFlags(flags)
 }
 
-func (s *server) open(config service.Config) (*service.Service, error) {
+func (s *server) open(config serve.Config) (*serve.Service, error) {
 	if _, err := text.EncodingOf(nil, s.encoding); err != nil {
 		return nil, fmt.Errorf("--encoding: %w", err)
 	}
@@ -62,12 +62,12 @@ func (s *server) open(config service.Config) (*service.Service, error) {
 	if s.grants, err = s.policy.Open(config); err != nil {
 		return nil, err
 	}
-	offer := &service.Service{
+	offer := &serve.Service{
 		Tools:        slices.Concat(s.readingTools(), s.searchingTools(), s.changingTools()),
 		Access:       s.access,
 		RootsChanged: s.grants.RootsChanged,
 		Ready:        s.grants.String(),
-		Check:        func(context.Context) []service.Finding { return append(s.grants.Check(), s.checkInterruptions()...) },
+		Check:        func(context.Context) []serve.Finding { return append(s.grants.Check(), s.checkInterruptions()...) },
 	}
 	s.offerChanges(offer)
 	s.offerLive(offer, config)

@@ -10,9 +10,8 @@ import (
 	"time"
 
 	"github.com/mcptrio/mcptrio/internal/fs/follow"
-	"github.com/mcptrio/mcptrio/internal/schedule"
-	"github.com/mcptrio/mcptrio/internal/tool"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 	"github.com/mcptrio/mcptrio/pkg/watch"
 )
 
@@ -51,7 +50,7 @@ func (s *server) waitForChanges(ctx context.Context, r request, args waitForChan
 
 	room := r.Budget() - cursorRoom
 	cursor := strings.TrimSpace(strings.TrimPrefix(args.Cursor, "cursor:"))
-	schedule.Yield(ctx)
+	tool.Yield(ctx)
 	changes, err := journals.Since(ctx, topic, cursor, time.Duration(args.WaitSeconds*float64(time.Second)), func(event watch.Event) bool {
 		room -= len(changeLine(event))
 		return room >= 0

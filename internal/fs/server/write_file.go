@@ -10,7 +10,7 @@ import (
 
 	"github.com/mcptrio/mcptrio/internal/fs/edit"
 	"github.com/mcptrio/mcptrio/internal/fs/text"
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 type writeFileArgs struct {

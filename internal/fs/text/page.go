@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
-	"github.com/mcptrio/mcptrio/internal/word"
+	"github.com/mcptrio/mcptrio/pkg/tool/word"
 )
 
 // A Window says which part of a text to read.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/mcptrio/mcptrio/internal/word"
+	"github.com/mcptrio/mcptrio/pkg/tool/word"
 )
 
 // Excerpt is clean text from a Log.

@@ -6,25 +6,25 @@ import (
 	"os"
 	"strings"
 
-	"github.com/mcptrio/mcptrio/internal/service"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 	"github.com/mcptrio/mcptrio/pkg/sandbox/confine"
+	"github.com/mcptrio/mcptrio/pkg/serve"
 )
 
 // checkConfinement builds a jail as the first command would, for doctor and install.
-func (s *server) checkConfinement() []service.Finding {
+func (s *server) checkConfinement() []serve.Finding {
 	shell, err := findShell(s.shell)
-	findings := []service.Finding{{Subject: "shell", Detail: shell}}
+	findings := []serve.Finding{{Subject: "shell", Detail: shell}}
 	if err != nil {
 		findings[0].Detail, findings[0].Fault = err.Error(), true
 	}
 	for _, name := range s.unset {
-		findings = append(findings, service.Finding{
+		findings = append(findings, serve.Finding{
 			Subject: "--env", Detail: name + " is not set for the server, so commands do not get it",
 			Cure: "give --env " + name + "=VALUE, or set it in the host's entry for this server",
 		})
 	}
-	finding := service.Finding{Subject: "confinement"}
+	finding := serve.Finding{Subject: "confinement"}
 	report, err := s.tryJail()
 	low, tooLow := errors.AsType[*confine.LevelError](err)
 	if tooLow {
@@ -35,7 +35,7 @@ func (s *server) checkConfinement() []service.Finding {
 			finding.Cure += ", or let the server create user namespaces (on Ubuntu, by an AppArmor profile)"
 		}
 	} else if err != nil {
-		return append(findings, service.Finding{Subject: "confinement", Detail: err.Error(), Fault: true})
+		return append(findings, serve.Finding{Subject: "confinement", Detail: err.Error(), Fault: true})
 	}
 	finding.Detail = report.Level.String()
 	if report.Cause != nil {

@@ -7,9 +7,9 @@ import (
 	"sync"
 
 	"github.com/mcptrio/mcptrio/internal/shell/job"
-	"github.com/mcptrio/mcptrio/internal/state"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 	"github.com/mcptrio/mcptrio/pkg/sandbox/confine"
+	"github.com/mcptrio/mcptrio/pkg/serve"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 	maxNotes     = 5
 )
 
-func stateDir() (string, error) { return state.Dir("shell") }
+func stateDir() (string, error) { return serve.StateDir("shell") }
 
 // A client has jobs, and a cell in which they run.
 type client struct {

@@ -6,8 +6,8 @@ import (
 	"io/fs"
 	"syscall"
 
-	"github.com/mcptrio/mcptrio/internal/state"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/serve"
 )
 
 // shortages are what a machine can run out of. No confinement level does without them.
@@ -43,6 +43,6 @@ func concernsStateDir(err error) bool {
 	if !ok {
 		return false
 	}
-	dir, err := state.Path()
+	dir, err := serve.StatePath()
 	return err == nil && (sandbox.Contains(dir, failure.Path) || failure.Op == "mkdir" && sandbox.Contains(failure.Path, dir))
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/mcptrio/mcptrio/internal/access"
 	"github.com/mcptrio/mcptrio/internal/shell/proxy"
 	"github.com/mcptrio/mcptrio/internal/shell/rules"
-	"github.com/mcptrio/mcptrio/internal/tool"
 	"github.com/mcptrio/mcptrio/pkg/sandbox/confine"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 // options are the flags, and what parse makes of them.

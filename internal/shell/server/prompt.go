@@ -7,7 +7,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
-	"github.com/mcptrio/mcptrio/internal/service"
+	"github.com/mcptrio/mcptrio/pkg/serve"
 )
 
 func (s *server) diagnosePrompt() mcpserver.ServerPrompt {
@@ -18,7 +18,7 @@ func (s *server) diagnosePrompt() mcpserver.ServerPrompt {
 			c := s.client(ctx)
 			j, err := c.job(request.Params.Arguments["job_id"])
 			if err != nil {
-				return nil, service.PromptError(err)
+				return nil, serve.PromptError(err)
 			}
 			r := describe(j)
 			if open := c.currentCell(); open != nil {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 // approvalForm has a required field with no default, because some hosts accept

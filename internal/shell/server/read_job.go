@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/mcptrio/mcptrio/internal/shell/job"
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 const defaultUntilWait = 30 * time.Second

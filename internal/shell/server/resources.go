@@ -11,9 +11,9 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
-	"github.com/mcptrio/mcptrio/internal/service"
 	"github.com/mcptrio/mcptrio/internal/shell/job"
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/pkg/serve"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 // updateInterval gathers a chatty job's output into one notification.
@@ -43,7 +43,7 @@ func (s *server) outputTemplate() mcpserver.ServerResourceTemplate {
 			uri := request.Params.URI
 			j, err := s.client(ctx).jobAt(uri)
 			if err != nil {
-				return nil, service.ResourceError(ctx, uri, err)
+				return nil, serve.ResourceError(ctx, uri, err)
 			}
 			return []mcp.ResourceContents{mcp.TextResourceContents{URI: uri, MIMEType: "text/plain", Text: transcript(describe(j), j, s.maxOutput)}}, nil
 		},

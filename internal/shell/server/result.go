@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcptrio/mcptrio/internal/shell/job"
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 // roomForFrame is kept free for the status line and the notes on what was cut.

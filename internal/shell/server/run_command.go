@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/mcptrio/mcptrio/internal/shell/job"
-	"github.com/mcptrio/mcptrio/internal/tool"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 	"github.com/mcptrio/mcptrio/pkg/sandbox/confine"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 // maxCommand is just under what Linux lets one argument hold.

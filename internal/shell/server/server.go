@@ -11,11 +11,11 @@ import (
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
 	"github.com/mcptrio/mcptrio/internal/access"
-	"github.com/mcptrio/mcptrio/internal/service"
 	"github.com/mcptrio/mcptrio/internal/shell/job"
-	"github.com/mcptrio/mcptrio/internal/tool"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 	"github.com/mcptrio/mcptrio/pkg/sandbox/confine"
+	"github.com/mcptrio/mcptrio/pkg/serve"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 type server struct {
@@ -31,9 +31,9 @@ type server struct {
 }
 
 // Definition describes mcp-shell.
-func Definition() service.Definition {
+func Definition() serve.Definition {
 	s := &server{clients: map[string]*client{}}
-	return service.Definition{
+	return serve.Definition{
 		Name:         "mcp-shell",
 		Summary:      "Run shell commands, confined to allowed folders",
 		Instructions: "Runs commands in a sandbox. When the sandbox stops one, the result's notes say which flag the user can add.",
@@ -43,7 +43,7 @@ func Definition() service.Definition {
 	}
 }
 
-func (s *server) open(config service.Config) (_ *service.Service, err error) {
+func (s *server) open(config serve.Config) (_ *serve.Service, err error) {
 	if err := s.parse(); err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func (s *server) open(config service.Config) (_ *service.Service, err error) {
 			c.closeCell(func(open *cell) bool { return open.box == old })
 		}
 	}
-	return &service.Service{
+	return &serve.Service{
 		Tools:         []tool.Tool{s.runCommandTool(), s.readJobTool(), s.writeJobTool(), s.stopJobTool(), s.listJobsTool()},
 		Prompts:       []mcpserver.ServerPrompt{s.diagnosePrompt()},
 		Templates:     []mcpserver.ServerResourceTemplate{s.outputTemplate()},
@@ -71,7 +71,7 @@ func (s *server) open(config service.Config) (_ *service.Service, err error) {
 		Access:        jobAccess,
 		RootsChanged:  s.grants.RootsChanged,
 		Ready:         fmt.Sprintf("%s; confinement at least %s", s.grants, s.least),
-		Check:         func(context.Context) []service.Finding { return append(s.grants.Check(), s.checkConfinement()...) },
+		Check:         func(context.Context) []serve.Finding { return append(s.grants.Check(), s.checkConfinement()...) },
 		Busy:          func() bool { return slices.ContainsFunc(s.allClients(), func(c *client) bool { return c.jobs.Busy() }) },
 		Close:         s.close,
 	}, nil

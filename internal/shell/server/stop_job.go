@@ -3,7 +3,7 @@ package server
 import (
 	"context"
 
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 type stopArgs struct {

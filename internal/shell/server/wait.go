@@ -6,9 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcptrio/mcptrio/internal/schedule"
 	"github.com/mcptrio/mcptrio/internal/shell/job"
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 const progressInterval = 500 * time.Millisecond
@@ -17,7 +16,7 @@ func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Se
 
 // await waits for an event, the time limit or the call's end, and reports the job's progress meanwhile.
 func await(ctx context.Context, call *tool.Call, j *job.Job, event <-chan struct{}, limit time.Duration) {
-	schedule.Yield(ctx)
+	tool.Yield(ctx)
 	for start := time.Now(); time.Since(start) < limit; {
 		select {
 		case <-event:

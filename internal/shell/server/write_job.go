@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/mcptrio/mcptrio/internal/shell/job"
-	"github.com/mcptrio/mcptrio/internal/tool"
+	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 // After a write, the answer is taken to be complete once output has paused.

@@ -1,0 +1,142 @@
+package change
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/mcptrio/mcptrio/internal/history"
+	"github.com/mcptrio/mcptrio/pkg/sandbox"
+)
+
+// commit takes all the steps or none.
+func (tx *transaction) commit() error {
+	if err := tx.prepare(); err != nil {
+		return err
+	}
+	steps := slices.DeleteFunc(slices.Clone(tx.steps), func(s *step) bool { return !s.active() })
+	if tx.change.Move {
+		slices.Reverse(steps) // the source goes last, once its copy is durable
+	}
+	for i, s := range steps {
+		err := tx.take(s)
+		if err == nil && tx.change.Move {
+			err = s.dir.Sync()
+		}
+		if err == nil {
+			continue
+		}
+		if _, untouched := errors.AsType[changedError](err); !untouched {
+			i++ // it may be partly taken
+		}
+		// Once a moved source has begun to go, its copy may be all that is left.
+		if tx.change.Move && i == 2 && tx.stateOf(s) != notTaken || !tx.rollBack(steps[:i]) {
+			tx.outcome = stuck
+			for _, untouched := range steps[i:] {
+				tx.rolledBack[untouched.Target] = true
+			}
+			return fmt.Errorf("the change failed part of the way (%s), and not all of it could be rolled back. list_history, or the server's log, says what is left", err.Error())
+		}
+		return err
+	}
+	tx.outcome = finished
+	return tx.syncFolders()
+}
+
+// prepare is the last point at which a change can be cancelled.
+func (tx *transaction) prepare() error {
+	if err := tx.seal(); err != nil {
+		return err
+	}
+	if err := tx.lock(); err != nil {
+		return err
+	}
+	for path, dir := range tx.folders {
+		if err := tx.checkStillAt(path, dir); err != nil {
+			return err
+		}
+	}
+	if err := tx.ctx.Err(); err != nil {
+		return err
+	}
+	tx.ctx = context.WithoutCancel(tx.ctx)
+	return nil
+}
+
+// checkStillAt makes sure that a folder has not been moved or deleted since it was opened.
+func (tx *transaction) checkStillAt(path string, dir *sandbox.Dir) error {
+	now, err := tx.Box.OpenDir(path)
+	if err != nil {
+		return changedIfGone(err, path)
+	}
+	defer now.Close()
+	if !isSameFolder(now, dir) {
+		return changedError{path}
+	}
+	return nil
+}
+
+// take moves one target from Before to After, unless it no longer is as Before says.
+func (tx *transaction) take(s *step) error {
+	switch {
+	case s.InPlace:
+		return tx.rewriteInPlace(s)
+	case len(s.After) == 0:
+		return tx.remove(s)
+	case len(s.Before) > 0:
+		return tx.swap(s)
+	}
+	var err error
+	if s.makesEmptyFolder() {
+		err = s.makeEmptyFolder()
+	} else {
+		err = s.dir.Rename(tx.temp(s), s.dir, s.name, sandbox.NoReplace)
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return changedError{s.path}
+	}
+	return err
+}
+
+// swap gives a file's name to its staged replacement.
+func (tx *transaction) swap(s *step) error {
+	file, err := s.dir.Open(s.name)
+	if err != nil {
+		return changedIfGone(err, s.path)
+	}
+	err = s.dir.ReplaceFile(file, tx.temp(s), func() error { return tx.checkUnchanged(s, file) })
+	if err == nil {
+		go file.Close() // this frees the old blocks, for which the caller need not wait
+		return nil
+	}
+	_ = file.Close()
+	switch {
+	case errors.Is(err, fs.ErrPermission): // another user's, with no lease or in a sticky folder; each of their other files would cost one more attempt
+		for _, other := range tx.steps {
+			if other.seen.UID == s.seen.UID {
+				tx.inPlace[other.path] = true
+			}
+		}
+		return changedError{s.path}
+	case errors.Is(err, sandbox.ErrBusy), errors.Is(err, sandbox.ErrCrossDevice): // held open, or mounted
+		tx.inPlace[s.path] = true
+		return changedError{s.path}
+	case errors.Is(err, sandbox.ErrChanged):
+		return changedError{s.path}
+	}
+	return changedIfGone(err, s.path)
+}
+
+// checkUnchanged compares content as well as times, which are too coarse to show every write.
+func (tx *transaction) checkUnchanged(s *step, file *sandbox.File) error {
+	now := []history.Item{{Kind: history.File}}
+	if err := tx.sum(now, fromFile(file, s.Keep)); err != nil {
+		return err
+	}
+	if file.Info.ID != s.seen.ID || file.Info.Mode != s.seen.Mode || !s.InPlace && !file.Info.ChangeTime.Equal(s.seen.ChangeTime) || now[0].Sum != s.Before[0].Sum {
+		return changedError{s.path}
+	}
+	return nil
+}

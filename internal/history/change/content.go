@@ -1,0 +1,204 @@
+package change
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/mcptrio/mcptrio/internal/history"
+	"github.com/mcptrio/mcptrio/pkg/sandbox"
+)
+
+const chunkSize = 256 << 10
+
+var chunks = sync.Pool{New: func() any { return new([chunkSize]byte) }}
+
+// pour copies an item's content, and returns the item with the size and sum of what was copied.
+// It is where all long work happens, so it reports progress and notices cancellation.
+func (tx *transaction) pour(to io.Writer, from source, item history.Item) (history.Item, error) {
+	reader, err := from(item)
+	if err != nil {
+		return item, err
+	}
+	defer reader.Close()
+	chunk := chunks.Get().(*[chunkSize]byte)
+	defer chunks.Put(chunk)
+	sum := xxhash.New()
+	for item.Size = 0; ; {
+		n, err := reader.Read(chunk[:])
+		if n > 0 {
+			_, _ = sum.Write(chunk[:n])
+			if _, err := to.Write(chunk[:n]); err != nil {
+				return item, err
+			}
+		}
+		if item.Size += int64(n); errors.Is(err, io.EOF) {
+			item.Sum = strconv.FormatUint(sum.Sum64(), 16)
+			return item, nil
+		} else if err != nil {
+			return item, err
+		} else if err := tx.ctx.Err(); err != nil {
+			return item, err
+		}
+		if tx.copied += int64(n); tx.Progress != nil && tx.toCopy > 0 {
+			tx.Progress(min(tx.copied, tx.toCopy), tx.toCopy)
+		}
+	}
+}
+
+func fromBytes(content []byte) source {
+	return func(history.Item) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil }
+}
+
+// fromFile gives what an open file holds after its first keep bytes.
+func fromFile(file *sandbox.File, keep int64) source {
+	return func(history.Item) (io.ReadCloser, error) {
+		return io.NopCloser(io.NewSectionReader(file, keep, 1<<62)), nil
+	}
+}
+
+var errDamaged = errors.New("the content in the history record is missing or damaged, so nothing was changed")
+
+// fromRecord gives stored content, and fails at its end if it is not what was stored.
+func fromRecord(record *history.Record) source {
+	return func(item history.Item) (io.ReadCloser, error) {
+		if item.At == 0 {
+			return nil, errDamaged
+		}
+		return io.NopCloser(&checkedReader{record.Content(item), xxhash.New(), item.Sum}), nil
+	}
+}
+
+type checkedReader struct {
+	from io.Reader
+	sum  *xxhash.Digest
+	want string
+}
+
+func (r *checkedReader) Read(p []byte) (int, error) {
+	n, err := r.from.Read(p)
+	_, _ = r.sum.Write(p[:n])
+	if errors.Is(err, io.EOF) && strconv.FormatUint(r.sum.Sum64(), 16) != r.want {
+		err = errDamaged
+	}
+	return n, err
+}
+
+func readAll(from source, item history.Item) ([]byte, error) {
+	reader, err := from(item)
+	if err != nil {
+		return nil, err
+	}
+	defer reader.Close()
+	return io.ReadAll(reader)
+}
+
+// sum fills in the sums of the items' files, without keeping their content.
+func (tx *transaction) sum(items []history.Item, from source) (err error) {
+	for i := 0; i < len(items) && err == nil; i++ {
+		if items[i].Kind == history.File {
+			items[i], err = tx.pour(io.Discard, from, items[i])
+		}
+	}
+	return err
+}
+
+// save puts the content of the items' files in the record, and returns where it can be had from now on.
+// Without a record, that is still from.
+func (tx *transaction) save(items []history.Item, from source) (source, error) {
+	if tx.record == nil {
+		return from, tx.sum(items, from)
+	}
+	if err := tx.checkRoom(sizeOf(items)); err != nil && !tx.change.Permanent {
+		return nil, err
+	}
+	for i := range items {
+		if items[i].Kind != history.File {
+			continue
+		}
+		at := tx.record.Size()
+		saved, err := tx.pour(recordWriter{tx.record}, from, items[i])
+		if _, noRoom := errors.AsType[historyError](err); noRoom && tx.change.Permanent {
+			return from, tx.sum(items, from)
+		} else if err != nil {
+			return nil, err
+		}
+		saved.At = at
+		items[i] = saved
+	}
+	return fromRecord(tx.record), nil
+}
+
+// A sparseWriter fills a new file. It leaves a hole for each whole chunk of zeros, so that a sparse file stays sparse.
+type sparseWriter struct {
+	file *sandbox.File
+	size int64
+}
+
+var zeros [chunkSize]byte
+
+func (w *sparseWriter) Write(p []byte) (int, error) {
+	start := w.size
+	w.size += int64(len(p))
+	if bytes.Equal(p, zeros[:]) {
+		return len(p), w.file.Truncate(w.size)
+	}
+	return w.file.WriteAt(p, start)
+}
+
+// A recordWriter tells a full state folder from trouble with the user's own file.
+type recordWriter struct{ *history.Record }
+
+func (w recordWriter) Write(p []byte) (int, error) {
+	n, err := w.Record.Write(p)
+	if err != nil {
+		err = historyError{cause: err}
+	}
+	return n, err
+}
+
+func sizeOf(items []history.Item) (size int64) {
+	for _, item := range items {
+		size += item.Size
+	}
+	return size
+}
+
+// holds reports whether a name has the same files, links, folders and content as the items.
+func (tx *transaction) holds(dir *sandbox.Dir, name string, items []history.Item, keep int64) (bool, error) {
+	snap, err := tx.scan(dir, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return len(items) == 0 && len(snap.items) == 0, nil
+	} else if err != nil {
+		return false, err
+	}
+	snap.items[0].Size -= keep
+	alike := func(a, b history.Item) bool {
+		return a.Name == b.Name && a.Kind == b.Kind && a.Link == b.Link && a.Size == b.Size
+	}
+	if snap.hidden != nil || !slices.EqualFunc(snap.items, items, alike) {
+		return false, nil
+	}
+	if !slices.ContainsFunc(items, func(item history.Item) bool { return item.Sum != "" }) { // a permanent delete reads nothing
+		return true, nil
+	}
+	tree := newCursor(dir, name, (*sandbox.Dir).OpenDir)
+	defer tree.close()
+	from := source(tree.content)
+	if keep > 0 {
+		file, err := dir.Open(name)
+		if err != nil {
+			return false, err
+		}
+		defer file.Close()
+		from = fromFile(file, keep)
+	}
+	err = tx.sum(snap.items, from)
+	return slices.EqualFunc(snap.items, items, sameSum), err
+}

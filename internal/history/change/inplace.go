@@ -1,0 +1,121 @@
+package change
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/mcptrio/mcptrio/internal/history"
+	"github.com/mcptrio/mcptrio/pkg/sandbox"
+)
+
+// quietFor is how long a file that another program has open must have been left alone before it is rewritten.
+const quietFor = 250 * time.Millisecond
+
+// rewriteInPlace is the one step that a crash can tear. Both sides of it are in the record by now.
+func (tx *transaction) rewriteInPlace(s *step) error {
+	flag := os.O_RDWR
+	if s.appends {
+		flag = os.O_WRONLY | os.O_APPEND // so that it cannot overwrite what another program adds
+	}
+	file, err := s.dir.OpenFile(s.name, flag, 0)
+	if err != nil {
+		return changedIfGone(err, s.path)
+	}
+	defer file.Close()
+	if s.appends {
+		if _, err = tx.pour(file, s.new, s.After[0]); err != nil {
+			return err
+		}
+		return file.Sync()
+	}
+	_, unheld := file.HoldWriters()
+	if errors.Is(unheld, sandbox.ErrBusy) && time.Since(file.Info.ModTime).Abs() < quietFor {
+		return changedError{s.path}
+	}
+	if err := tx.checkUnchanged(s, file); err != nil {
+		return err
+	}
+	recorded := s.Before[0].At != 0 && s.After[0].At != 0
+	return tx.overwrite(file, overwriting{seen: file.Info, keep: s.Keep, item: s.After[0], from: s.new, sizeFirst: unheld != nil && recorded})
+}
+
+// restoreInPlace puts a step's Before back, unless the file has changed since it was judged.
+func (tx *transaction) restoreInPlace(s *step, judged sandbox.Info) error {
+	file, err := s.dir.OpenFile(s.name, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := tx.sum(slices.Clone(s.Before), s.old); err != nil { // find damage before writing any of it
+		return err
+	}
+	_, unheld := file.HoldWriters()
+	return tx.overwrite(file, overwriting{seen: judged, keep: s.Keep, item: s.Before[0], from: s.old, sizeFirst: unheld != nil})
+}
+
+// An overwriting makes an item's content follow a file's first keep bytes.
+type overwriting struct {
+	seen sandbox.Info // what the file must still be
+	keep int64
+	item history.Item
+	from source
+	// sizeFirst makes what another program appends meanwhile land after the new content.
+	// Otherwise the size is set last, so that a crash leaves the old tail and its room on the disk.
+	sizeFirst bool
+}
+
+func (tx *transaction) overwrite(file *sandbox.File, o overwriting) error {
+	attributes, _ := file.Attributes()
+	now, err := file.Stat()
+	switch {
+	case err != nil:
+	case now.Size != o.seen.Size || !now.ModTime.Equal(o.seen.ModTime):
+		err = changedError{file.Path()}
+	case o.sizeFirst:
+		err = file.Truncate(o.keep + o.item.Size)
+	}
+	if err != nil {
+		return err
+	}
+	if _, err = tx.pour(io.NewOffsetWriter(file, o.keep), o.from, o.item); err == nil && !o.sizeFirst {
+		err = file.Truncate(o.keep + o.item.Size)
+	}
+	if attributes.Mode&(fs.ModeSetuid|fs.ModeSetgid) != 0 || attributes.Extended["security.capability"] != nil {
+		attributes.ModTime = time.Time{}
+		_ = file.SetAttributes(attributes) // a write clears these, and only the owner may set them again
+	}
+	return cmp.Or(err, file.Sync())
+}
+
+// isTorn reports whether the file is a mixture of the step's two sides and of room not yet written,
+// which is what a rewrite leaves if it is cut short and nobody has touched the file since.
+func (tx *transaction) isTorn(s *step) bool {
+	file, err := s.dir.Open(s.name)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	size, oldSize, newSize := file.Info.Size-s.Keep, s.Before[0].Size, s.After[0].Size
+	if size < min(oldSize, newSize) || size > max(oldSize, newSize) {
+		return false
+	}
+	now, errNow := readAll(fromFile(file, s.Keep), history.Item{})
+	before, errBefore := readAll(s.old, s.Before[0])
+	after, errAfter := readAll(s.new, s.After[0])
+	if errNow != nil || errBefore != nil || errAfter != nil {
+		return false
+	}
+	for i, b := range now {
+		isOld, isNew := i < len(before) && b == before[i], i < len(after) && b == after[i]
+		unwritten := b == 0 && i >= min(len(before), len(after)) && size == max(oldSize, newSize)
+		if !isOld && !isNew && !unwritten {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,87 @@
+package httpd
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"math"
+	"net/http"
+	"runtime/debug"
+	"strconv"
+	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"github.com/mcptrio/mcptrio/pkg/serve/internal/wire"
+	"github.com/mcptrio/mcptrio/pkg/tool"
+)
+
+// An exchange is a request that has been let in, with its response.
+type exchange struct {
+	*response
+	request *http.Request
+	caller  tool.Caller
+	client  *client
+	session *session // if it uses one; guarded by Server.mu
+}
+
+// A refusal is an answer that we give in mcp-go's place.
+type refusal struct {
+	status     int
+	reason     string
+	code       int           // of JSON-RPC; by default, an invalid request
+	retryAfter time.Duration // with status 429
+}
+
+// admit runs a handler for a known client that is within its limits. A handler that returns a refusal has written nothing.
+func (s *Server) admit(handle func(context.Context, *exchange) *refusal) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		caller, err := s.authenticate(r.Context(), r.Header)
+		if err != nil {
+			s.refuse(w, r, s.unauthorized(w, r, err))
+			return
+		}
+		client, refused := s.enter(caller.Name)
+		if refused == nil {
+			defer s.leave(client)
+			out := &response{w: w, limits: &s.limits, unsent: client.unsent}
+			refused = s.run(handle, &exchange{response: out, request: r, caller: caller, client: client})
+		}
+		if refused != nil {
+			s.refuse(w, r, refused)
+		}
+	})
+}
+
+func (s *Server) run(handle func(context.Context, *exchange) *refusal, x *exchange) (refused *refusal) {
+	x.ctx, x.abort = context.WithCancelCause(tool.WithCaller(x.request.Context(), x.caller))
+	defer x.abort(nil)
+	x.begin(func() bool { return s.stillAllowed(x) })
+	defer x.finish()
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.Error("request panicked", "cause", cause, "stack", string(debug.Stack()))
+			refused = &refusal{status: http.StatusInternalServerError, code: mcp.INTERNAL_ERROR, reason: "the request failed because of a bug in the server; its log has the details"}
+		}
+	}()
+	if refused = handle(x.ctx, x); !x.started && errors.Is(context.Cause(x.ctx), errRevoked) {
+		return s.unauthorized(x.w, x.request, errRevoked)
+	}
+	return refused
+}
+
+func (s *Server) refuse(w http.ResponseWriter, r *http.Request, refused *refusal) {
+	slog.Debug("refused a request", "from", r.RemoteAddr, "path", r.URL.Path, "status", refused.status, "reason", refused.reason)
+	s.mu.Lock()
+	s.refusals[refused.status]++
+	s.mu.Unlock()
+	if refused.status == http.StatusTooManyRequests {
+		w.Header().Set("Retry-After", strconv.Itoa(max(1, int(math.Ceil(refused.retryAfter.Seconds())))))
+	}
+	if refused.code == 0 {
+		refused.code = mcp.INVALID_REQUEST
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(refused.status)
+	_ = wire.WriteLine(w, mcp.NewJSONRPCError(mcp.RequestId{}, refused.code, http.StatusText(refused.status)+": "+refused.reason, nil))
+}

@@ -1,0 +1,41 @@
+package serve
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+// StatePath returns the state folder, which may not exist yet.
+func StatePath() (string, error) {
+	base := os.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(base) { // the XDG specification says to ignore a relative one
+		var err error
+		if base, err = systemBase(); err != nil {
+			return "", fmt.Errorf("there is no state folder: %w; set XDG_STATE_HOME", err)
+		}
+	}
+	return filepath.Join(base, "mcptrio"), nil
+}
+
+func systemBase() (string, error) {
+	switch runtime.GOOS {
+	case "windows":
+		return os.UserCacheDir() // %LocalAppData%, which does not roam
+	case "darwin":
+		return os.UserConfigDir() // ~/Library/Application Support
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".local", "state"), err
+}
+
+// StateDir returns a folder in the state folder, creating it for its owner alone.
+func StateDir(names ...string) (string, error) {
+	base, err := StatePath()
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(append([]string{base}, names...)...)
+	return dir, os.MkdirAll(dir, 0o700)
+}
