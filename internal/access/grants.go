@@ -111,7 +111,7 @@ func (g *Grants) String() string {
 func (g *Grants) Check() []serve.Finding {
 	findings := []serve.Finding{{Subject: "folders", Detail: g.String()}}
 	for _, reason := range g.skipped {
-		findings = append(findings, serve.Finding{Subject: "folders", Detail: reason.Error(), Fault: true, Cure: "create or mount the folder, or take it out of the arguments"})
+		findings = append(findings, serve.Finding{Subject: "folders", Detail: reason.Error(), Fault: true, Remedy: "create or mount the folder, or take it out of the arguments"})
 	}
 	return findings
 }

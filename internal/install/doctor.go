@@ -120,11 +120,11 @@ func trustFindings(config *hosts.Config) []serve.Finding {
 	if reason == "" {
 		return nil
 	}
-	return []serve.Finding{{Subject: "trust", Detail: tool.OneLine(reason), Cure: tool.OneLine(cure)}}
+	return []serve.Finding{{Subject: "trust", Detail: tool.OneLine(reason), Remedy: tool.OneLine(cure)}}
 }
 
 func notTried(reason, cure string) []serve.Finding {
-	return []serve.Finding{{Subject: "start", Detail: "not tried, since " + reason, Cure: cure}}
+	return []serve.Finding{{Subject: "start", Detail: "not tried, since " + reason, Remedy: cure}}
 }
 
 // serverOf returns which of our servers an entry is for, by its command or else its name, or "".

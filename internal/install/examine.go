@@ -62,7 +62,7 @@ func examine(ctx context.Context, host hosts.Host, entry hosts.Entry) []serve.Fi
 }
 
 func fault(subject string, cause error, cure string) []serve.Finding {
-	return []serve.Finding{{Subject: subject, Detail: cause.Error(), Fault: true, Cure: cure}}
+	return []serve.Finding{{Subject: subject, Detail: cause.Error(), Fault: true, Remedy: cure}}
 }
 
 func noBinary(cause error) []serve.Finding {
@@ -82,7 +82,7 @@ func askFindings(ctx context.Context, host hosts.Host, entry hosts.Entry) (findi
 		report, err = server.Output()
 	}
 	if err != nil || json.Unmarshal(report, &findings) != nil {
-		return []serve.Finding{{Subject: "machine", Detail: "the server gave no report", Cure: "check that the entry starts an mcptrio server"}}
+		return []serve.Finding{{Subject: "machine", Detail: "the server gave no report", Remedy: "check that the entry starts an mcptrio server"}}
 	}
 	return findings
 }

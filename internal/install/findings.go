@@ -38,8 +38,8 @@ func relativeFindings(folders []string) (findings []serve.Finding) {
 		}
 		findings = append(findings, serve.Finding{
 			Subject: "folders", Detail: fmt.Sprintf("%q is relative, and the host starts the server in %s", folder, here),
-			Fault: filepath.Dir(here) == here, // it has no project, and "." would be the whole disk
-			Cure:  "write its absolute path, unless it should follow the host's project",
+			Fault:  filepath.Dir(here) == here, // it has no project, and "." would be the whole disk
+			Remedy: "write its absolute path, unless it should follow the host's project",
 		})
 	}
 	return findings
@@ -60,19 +60,19 @@ func wslFindings(folders []string) (findings []serve.Finding) {
 		findings = append(findings, serve.Finding{
 			Subject: "WSL", Fault: true,
 			Detail: fmt.Sprintf("HOME is %q, not a Linux home, so ~ is the wrong folder and history and tokens cannot be kept private", home),
-			Cure:   "take HOME out of WSLENV on Windows, or set it to /home/YOU",
+			Remedy: "take HOME out of WSLENV on Windows, or set it to /home/YOU",
 		})
 	}
 	for _, folder := range folders {
 		if hosts.IsWindowsPath(folder) {
 			findings = append(findings, serve.Finding{
 				Subject: "WSL", Detail: folder + " is a Windows path, which works only where the host passes on WSL_DISTRO_NAME",
-				Cure: "write it as wslpath prints it",
+				Remedy: "write it as wslpath prints it",
 			})
 		} else if onWindowsDrive(folder) {
 			findings = append(findings, serve.Finding{
 				Subject: "WSL", Detail: folder + " is on a Windows drive, which is slow from here and reports no changes made in Windows",
-				Cure: "keep the folder in the Linux home, or use the Windows build",
+				Remedy: "keep the folder in the Linux home, or use the Windows build",
 			})
 		}
 	}
@@ -84,8 +84,8 @@ func printFindings(out io.Writer, findings []serve.Finding) (faults int) {
 	const indent = "\n         "
 	for _, finding := range findings {
 		verdict, text := "ok", finding.Detail
-		if finding.Cure != "" {
-			verdict, text = "note", text+"\ncure: "+finding.Cure
+		if finding.Remedy != "" {
+			verdict, text = "note", text+"\ncure: "+finding.Remedy
 		}
 		if finding.Fault {
 			verdict = "FAULT"

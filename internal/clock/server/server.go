@@ -87,7 +87,7 @@ func (s *server) check(context.Context) []serve.Finding {
 	z, source := s.localZone()
 	local := serve.Finding{Subject: "local zone", Detail: z.String() + ", from " + source}
 	if source == "" {
-		local.Detail, local.Cure = "unknown, so UTC is used", "set --local-timezone"
+		local.Detail, local.Remedy = "unknown, so UTC is used", "set --local-timezone"
 	}
 	return []serve.Finding{data, local, {Subject: "holiday data", Detail: workday.Version()}}
 }

@@ -35,7 +35,7 @@ func (s *server) checkInterruptions() (findings []serve.Finding) {
 	}
 	for _, interruption := range found {
 		state, advice := describeInterruption(interruption)
-		findings = append(findings, serve.Finding{Subject: "history", Detail: "the " + state, Cure: advice})
+		findings = append(findings, serve.Finding{Subject: "history", Detail: "the " + state, Remedy: advice})
 	}
 	return findings
 }

@@ -90,7 +90,7 @@ func (l *live) check(box *sandbox.Sandbox) []serve.Finding {
 	if budget := watch.Budget(); budget > 0 {
 		limit := serve.Finding{Subject: subject, Detail: fmt.Sprintf("by the system's events up to %d watches, by polling past that", budget)}
 		if runtime.GOOS == "linux" && budget < ampleWatches {
-			limit.Cure = "for large trees, raise the limit: sudo sysctl fs.inotify.max_user_watches=524288"
+			limit.Remedy = "for large trees, raise the limit: sudo sysctl fs.inotify.max_user_watches=524288"
 		}
 		findings = append(findings, limit)
 	}

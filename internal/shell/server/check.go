@@ -21,7 +21,7 @@ func (s *server) checkConfinement() []serve.Finding {
 	for _, name := range s.unset {
 		findings = append(findings, serve.Finding{
 			Subject: "--env", Detail: name + " is not set for the server, so commands do not get it",
-			Cure: "give --env " + name + "=VALUE, or set it in the host's entry for this server",
+			Remedy: "give --env " + name + "=VALUE, or set it in the host's entry for this server",
 		})
 	}
 	finding := serve.Finding{Subject: "confinement"}
@@ -30,9 +30,9 @@ func (s *server) checkConfinement() []serve.Finding {
 	if tooLow {
 		report = low.Report
 		finding.Fault, finding.Consent = true, []string{"--confine", report.Level.String()}
-		finding.Cure = "accept that with --confine " + report.Level.String()
+		finding.Remedy = "accept that with --confine " + report.Level.String()
 		if report.Level == confine.Reduced {
-			finding.Cure += ", or let the server create user namespaces (on Ubuntu, by an AppArmor profile)"
+			finding.Remedy += ", or let the server create user namespaces (on Ubuntu, by an AppArmor profile)"
 		}
 	} else if err != nil {
 		return append(findings, serve.Finding{Subject: "confinement", Detail: err.Error(), Fault: true})

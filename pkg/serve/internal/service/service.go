@@ -78,7 +78,7 @@ type Finding struct {
 	Subject string // such as "folders" or "zone data"
 	Detail  string
 	Fault   bool   // the server cannot do its job as it is configured
-	Cure    string // what to do, if anything
+	Remedy  string `json:"Cure"` // what to do, if anything
 	// Consent holds the flags that accept a fault's Detail, if some do. They are written to a host's config only if the user agrees.
 	Consent []string
 }
