@@ -28,12 +28,14 @@ func (w *warden) guard() error {
 	for path, v := range w.verdicts {
 		refusal := w.survey.found[path]
 		switch {
-		case v != guarded || refusal == nil:
+		case v == commands || refusal == nil:
 			continue
-		case refusal.Reason != sandbox.Protected:
+		case v == guarded && refusal.Reason != sandbox.Protected:
 			guards, denied = append(guards, guard{path, masked}), append(denied, path)
-		default:
+		case w.protection(path) != nil:
 			guards = w.appendProtected(guards, path)
+		default:
+			continue
 		}
 		guards = w.appendPins(guards, path)
 	}
@@ -50,6 +52,18 @@ func (w *warden) guard() error {
 	}
 	w.guardedAt, w.stale = time.Now(), false
 	return nil
+}
+
+// protection returns the rule that keeps a found name read-only while it is visible, or nil.
+func (w *warden) protection(path string) *sandbox.Refusal {
+	refusal := w.survey.found[path]
+	if refusal != nil && refusal.Reason != sandbox.Protected {
+		refusal, _ = errors.AsType[*sandbox.Refusal](w.jail.box.CheckProtected(path))
+	}
+	if refusal == nil || refusal.Reason != sandbox.Protected {
+		return nil
+	}
+	return refusal
 }
 
 func (w *warden) appendProtected(guards []guard, path string) []guard {
@@ -86,6 +100,9 @@ func (w *warden) explain(path string, write bool) error {
 	}
 	for _, g := range w.guards {
 		refusal := w.survey.found[g.Path]
+		if g.Kind == readOnly {
+			refusal = cmp.Or(w.protection(g.Path), refusal)
+		}
 		switch {
 		case refusal != nil && sandbox.Contains(g.Path, path) && (write || g.Kind == masked):
 			return refusal

@@ -258,3 +258,30 @@ func TestMasksFollowTheIndex(t *testing.T) {
 	j.ok("git checkout -q .")
 	j.wantNews()
 }
+
+func TestProtectedNameIsReadOnlyWheneverItIsVisible(t *testing.T) {
+	const credential = `{"env":{"API_KEY":"hunter2x"}}`
+	p := newPlace(t, map[string]string{".mcp.json": credential, ".claude/settings.json": credential, ".vscode/mcp.json": "{}", "later/.mcp.json": credential})
+	p.host("git init -q; git add .mcp.json .claude .vscode; git commit -qm first")
+	j := p.start(p.config(Full, sandbox.Policy{Deny: []string{".vscode"}}))
+	wantReadOnly := func(name string) {
+		t.Helper()
+		j.ok("cat " + name)
+		j.fails("echo ' ' >> " + name)
+		j.fails("rm " + name)
+		if refusal := fmt.Sprint(j.Explain(p.work+"/"+name, true)); !strings.Contains(refusal, "is read-only") {
+			t.Errorf("%s: got %s", name, refusal)
+		}
+	}
+	for _, name := range []string{".mcp.json", ".claude/settings.json", ".vscode/mcp.json"} {
+		wantReadOnly(name)
+	}
+	j.fails("mv .claude other")
+
+	j.fails("cat later/.mcp.json")
+	p.host("git add later")
+	wantReadOnly("later/.mcp.json")
+
+	p.write(".mcp.json", "{}") // It is now protected only.
+	wantReadOnly(".mcp.json")
+}

@@ -43,11 +43,11 @@ func (w *warden) decide(path string, tracked index) error {
 	key := fmt.Sprintf("%q\n", filepath.Join(root, filepath.Base(refusal.Path)))
 	switch {
 	case err != nil || !tracked.has(path) || refusal.Reason == sandbox.Private:
-		if w.verdicts[path] = guarded; before == open && w.jail.layout.Level == Full {
+		if w.verdicts[path] = guarded; (before == open || before == commands) && w.jail.layout.Level == Full {
 			w.tell("Git no longer tracks %q, so commands cannot read, add or remove it; the user can lift that with --allow.", path)
 		}
 		return w.masked.add(key)
-	case before == open:
+	case before == open || before == commands:
 	case before == guarded:
 		// A running command could put another file there between the check and the lifting.
 		if len(w.running) == 0 && holdsObject(path, tracked[path]) {

@@ -23,7 +23,8 @@ type verdict int
 
 const (
 	announced verdict = iota + 1 // denied and new; git is asked when the next command starts
-	open                         // tracked by git, or made by a command
+	open                         // denied, but tracked by git
+	commands                     // protected, but made by a command
 	guarded
 )
 
@@ -148,7 +149,7 @@ func (w *warden) review() {
 		case refusal.Reason != sandbox.Protected:
 			w.verdicts[path], w.undecided, denied = announced, true, append(denied, path)
 		case byCommand:
-			if w.verdicts[path], created = open, append(created, path); w.inRepository(path) {
+			if w.verdicts[path], created = commands, append(created, path); w.inRepository(path) {
 				w.verdicts[path] = guarded
 			}
 		default:
