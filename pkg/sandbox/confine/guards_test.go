@@ -3,6 +3,7 @@
 package confine
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -86,16 +87,21 @@ func TestLevelRefusesWhatItCannotEnforce(t *testing.T) {
 	for _, test := range []struct {
 		level  Level
 		policy sandbox.Policy
+		reason sandbox.Reason
 		want   string
 	}{
-		{Full, sandbox.Policy{Types: []string{"go"}}, "--types"},
-		{Reduced, sandbox.Policy{Deny: []string{"*.pem"}}, "--deny"},
-		{Reduced, sandbox.Policy{Roots: []sandbox.Root{writable, {Path: "/work/docs", ReadOnly: true}}}, "read-only inside"},
-		{Reduced, sandbox.Policy{Roots: []sandbox.Root{writable}, Private: []string{"/work/log"}}, "own /work/log"},
-		{Reduced, sandbox.Policy{Roots: []sandbox.Root{writable, {Path: "/docs", ReadOnly: true}}}, "<nil>"},
-		{None, sandbox.Policy{Roots: []sandbox.Root{{Path: "/docs", ReadOnly: true}}}, "--read-only"},
+		{Full, sandbox.Policy{Types: []string{"go"}}, sandbox.WrongType, "file types"},
+		{Reduced, sandbox.Policy{Deny: []string{"*.pem"}}, sandbox.Denied, `hide "*.pem"`},
+		{Reduced, sandbox.Policy{Roots: []sandbox.Root{writable, {Path: "/work/docs", ReadOnly: true}}}, sandbox.ReadOnly, "read-only inside"},
+		{Reduced, sandbox.Policy{Roots: []sandbox.Root{writable}, Private: []string{"/work/log"}}, sandbox.Private, "own /work/log"},
+		{Reduced, sandbox.Policy{Roots: []sandbox.Root{writable, {Path: "/docs", ReadOnly: true}}}, 0, "<nil>"},
+		{None, sandbox.Policy{Roots: []sandbox.Root{{Path: "/docs", ReadOnly: true}}}, sandbox.ReadOnly, "keep /docs read-only"},
 	} {
-		if got := fmt.Sprint(test.level.CheckPolicy(test.policy)); !strings.Contains(got, test.want) {
+		err := test.level.CheckPolicy(test.policy)
+		if refused, ok := errors.AsType[*PolicyError](err); ok != (err != nil) || ok && refused.Reason != test.reason {
+			t.Errorf("%s with %+v: got %#v, want reason %d", test.level, test.policy, err, test.reason)
+		}
+		if got := fmt.Sprint(err); !strings.Contains(got, test.want) {
 			t.Errorf("%s with %+v: got %s, want %s", test.level, test.policy, got, test.want)
 		}
 	}
@@ -284,4 +290,15 @@ func TestProtectedNameIsReadOnlyWheneverItIsVisible(t *testing.T) {
 
 	p.write(".mcp.json", "{}") // It is now protected only.
 	wantReadOnly(".mcp.json")
+}
+
+func TestNotesSayWhetherNamesAreMasked(t *testing.T) {
+	j := newPlace(t, nil).jail(Full)
+	for name, masked := range map[string]bool{".env": true, ".mcp.json": false} {
+		waitFor(t, j.spawn("touch "+name).Gone())
+		notes := j.Notes()
+		if len(notes) != 1 || notes[0].Masked != masked || !strings.Contains(notes[0].Text, name) {
+			t.Errorf("%s: got %+v", name, notes)
+		}
+	}
 }

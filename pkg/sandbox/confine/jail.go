@@ -209,8 +209,24 @@ func (j *Jail) Run(c Command) (*Process, error) {
 	return j.warden.run(c)
 }
 
-// News returns, once each, what commands have done to denied and protected names.
-func (j *Jail) News() []string {
+// A Note tells of something that has happened to denied or protected names.
+type Note struct {
+	// Text is one or more whole sentences.
+	Text string
+	// Masked is set if the names are now hidden from commands, which Policy.Allow may lift.
+	Masked bool
+}
+
+// News is [Jail.Notes] for a caller that needs only the texts.
+func (j *Jail) News() (texts []string) {
+	for _, note := range j.Notes() {
+		texts = append(texts, note.Text)
+	}
+	return texts
+}
+
+// Notes returns, once each, what commands have done to denied and protected names.
+func (j *Jail) Notes() []Note {
 	if j.warden == nil {
 		return nil
 	}

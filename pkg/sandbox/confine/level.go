@@ -65,36 +65,49 @@ func (e *LevelError) Error() string {
 
 const noneGap = "commands can read, change and contact everything that your account can"
 
-// CheckPolicy returns an error if the policy asks for something that the level cannot enforce.
+// A PolicyError says that a level cannot enforce a part of a policy.
+type PolicyError struct {
+	Level Level
+	// Reason is the kind of rule that cannot be enforced: [sandbox.WrongType] for Policy.Types, [sandbox.Denied]
+	// for Policy.Deny, [sandbox.ReadOnly] for a read-only root, or [sandbox.Private] for Policy.Private.
+	Reason sandbox.Reason
+	what   string
+}
+
+func (e *PolicyError) Error() string {
+	return fmt.Sprintf("confinement level %q cannot %s", e.Level, e.what)
+}
+
+// CheckPolicy returns a [*PolicyError] if the policy asks for something that the level cannot enforce.
 // The default denied and protected names are not counted: [Report.Gaps] covers those.
 func (l Level) CheckPolicy(policy sandbox.Policy) error {
-	cannot := func(format string, args ...any) error {
-		return fmt.Errorf("confinement level %q cannot %s", l, fmt.Sprintf(format, args...))
+	cannot := func(reason sandbox.Reason, format string, args ...any) error {
+		return &PolicyError{l, reason, fmt.Sprintf(format, args...)}
 	}
 	if len(policy.Types) > 0 {
-		return cannot("limit commands to file types; leave out --types")
+		return cannot(sandbox.WrongType, "limit commands to file types")
 	}
 	if l == Full {
 		return nil
 	}
 	if len(policy.Deny) > 0 {
-		return cannot("hide %q from commands; leave out --deny", policy.Deny[0])
+		return cannot(sandbox.Denied, "hide %q from commands", policy.Deny[0])
 	}
 	for _, root := range policy.Roots {
 		if l == None && root.ReadOnly {
-			return cannot("keep %s read-only; leave out --read-only and :ro", root.Path)
+			return cannot(sandbox.ReadOnly, "keep %s read-only", root.Path)
 		}
 		if l == None || root.ReadOnly {
 			continue
 		}
 		for _, inner := range policy.Roots {
 			if inner.ReadOnly && sandbox.Contains(root.Path, inner.Path) {
-				return cannot("keep %s read-only inside the writable %s; leave out one of the two", inner.Path, root.Path)
+				return cannot(sandbox.ReadOnly, "keep %s read-only inside the writable %s; leave out one of the two", inner.Path, root.Path)
 			}
 		}
 		for _, private := range policy.Private {
 			if sandbox.Contains(root.Path, private) {
-				return cannot("hide the server's own %s inside the writable %s; allow a narrower folder, or keep that path elsewhere", private, root.Path)
+				return cannot(sandbox.Private, "hide the server's own %s inside the writable %s; allow a narrower folder, or keep that path elsewhere", private, root.Path)
 			}
 		}
 	}

@@ -61,7 +61,7 @@ func (w *warden) undoRedirects() {
 			outcome = fmt.Sprintf("it must be removed before git is used outside the sandbox (%v)", err)
 		}
 		w.survey.forget(path)
-		w.tell("%q would redirect the repository's hooks and config. Running commands were stopped, and %s.", path, outcome)
+		w.tell(false, "%q would redirect the repository's hooks and config. Running commands were stopped, and %s.", path, outcome)
 	}
 }
 

@@ -44,7 +44,7 @@ func (w *warden) decide(path string, tracked index) error {
 	switch {
 	case err != nil || !tracked.has(path) || refusal.Reason == sandbox.Private:
 		if w.verdicts[path] = guarded; (before == open || before == commands) && w.jail.layout.Level == Full {
-			w.tell("Git no longer tracks %q, so commands cannot read, add or remove it; the user can lift that with --allow.", path)
+			w.tell(true, "Git no longer tracks %q, so commands cannot read, add or remove it.", path)
 		}
 		return w.masked.add(key)
 	case before == open || before == commands:

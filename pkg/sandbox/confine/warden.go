@@ -45,7 +45,7 @@ type warden struct {
 	excluded     []string
 	repositories []repository
 	running      []*Process
-	news         []string
+	news         []Note
 }
 
 func newWarden(j *Jail, s *survey, maskedFile string) *warden {
@@ -157,14 +157,14 @@ func (w *warden) review() {
 		}
 	}
 	if len(created) > 0 {
-		w.tell("Protected names were created: %s. Programs outside the sandbox may run or obey them, so the user should know what they hold.", sample(created))
+		w.tell(false, "Protected names were created: %s. Programs outside the sandbox may run or obey them, so the user should know what they hold.", sample(created))
 	}
 	if !byCommand || w.jail.layout.Level != Full {
 		return
 	}
 	tracked := w.git.tracked(denied)
 	if denied = slices.DeleteFunc(denied, tracked.has); len(denied) > 0 {
-		w.tell("Denied names were created: %s. Later commands cannot read, add or remove them; the user can lift that with --allow.", sample(denied))
+		w.tell(true, "Denied names were created: %s. Later commands cannot read, add or remove them.", sample(denied))
 	}
 }
 
@@ -177,13 +177,13 @@ func sample(paths []string) string {
 	return fmt.Sprintf("%q", paths)
 }
 
-func (w *warden) tell(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); len(w.news) < maxNews && !slices.Contains(w.news, text) {
+func (w *warden) tell(masked bool, format string, args ...any) {
+	if text := (Note{fmt.Sprintf(format, args...), masked}); len(w.news) < maxNews && !slices.Contains(w.news, text) {
 		w.news = append(w.news, text)
 	}
 }
 
-func (w *warden) takeNews() (news []string) {
+func (w *warden) takeNews() (news []Note) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if len(w.running) > 0 {
