@@ -154,3 +154,40 @@ func TestKilledWhileWriting(t *testing.T) {
 		_ = c.Close() // waits until the process, and so its locks, are gone
 	}
 }
+
+func TestChangeNamesTheLookAlikeThatItUsed(t *testing.T) {
+	for _, call := range []struct {
+		tool      string
+		arguments args
+		used      string
+	}{
+		{"write_file", args{"path": "a-b.md", "content": "new"}, "a–b.md"},
+		{"edit_file", replacing("a-b.md", "old", "new"), "a–b.md"},
+		{"replace_in_files", args{"path": "c-d", "pattern": "old", "replacement": "new"}, "c—d"},
+		{"create_directory", args{"path": "c-d/new"}, "c—d"},
+		{"move_file", args{"source": "a-b.md", "destination": "new.md"}, "a–b.md"},
+		{"move_file", args{"source": "plain.md", "destination": "c-d/new.md"}, "c—d"},
+		{"copy_file", args{"source": "plain.md", "destination": "c-d/new.md"}, "c—d"},
+		{"delete_file", args{"path": "a-b.md"}, "a–b.md"},
+	} {
+		dir := tree(t, files{"a–b.md": "old", "c—d/file": "old", "plain.md": "old"})
+		connect(t, modern, command(t, "mcp-fs", "--no-history", dir)).fails(call.tool, call.arguments, "cannot be undone", call.used)
+		wantEqual(t, contentOf(t, dir, "a–b.md")+contentOf(t, dir, "c—d", "file"), "oldold")
+		notes := connect(t, modern, command(t, "mcp-fs", dir)).ok(call.tool, call.arguments).notes
+		wantContains(t, notes, call.used)
+		wantEqual(t, strings.Count(notes, "look-alike"), 1)
+	}
+}
+
+func TestPermanentDeleteTakesOnlyTheSameText(t *testing.T) {
+	dir := tree(t, files{"c—d.md": "kept", "cafe\u0301.md": "", "9\u202fAM.png": "", "10\u00a0kg.md": "", "Ana’s.md": ""})
+	c := connect(t, modern, command(t, "mcp-fs", dir))
+	c.fails("delete_file", args{"path": "c-d.md", "permanent": true}, "cannot be undone", "c—d.md")
+	wantEqual(t, contentOf(t, dir, "c—d.md"), "kept")
+	for _, typed := range []string{"caf\u00e9.md", "9 AM.png", "10 kg.md"} {
+		c.ok("delete_file", args{"path": typed, "permanent": true})
+	}
+	wantEqual(t, c.ok("delete_file", args{"path": "c—d.md", "permanent": true}).notes, "")
+	wantEqual(t, c.ok("move_file", args{"source": "Ana’s.md", "destination": "Ana's.md"}).notes, "")
+	wantEqual(t, c.ok("list_directory", args{"path": "."}).text, "[FILE] Ana's.md")
+}

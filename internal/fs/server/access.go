@@ -49,7 +49,7 @@ func pathKeys(box *sandbox.Sandbox, arguments []byte) (keys []string) {
 				return []string{anyFile}
 			}
 			_ = entry.Close()
-			folded := strings.ToLower(sandbox.LookAlike(filepath.ToSlash(entry.Path)))
+			folded := foldPath(filepath.ToSlash(entry.Path))
 			keys = append(keys, anyFile+strings.TrimSuffix(folded, "/")+"/")
 		}
 	}

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -51,6 +52,27 @@ func (s *server) offerChanges(offer *serve.Service) {
 		engine.Close()
 		return nil
 	}
+}
+
+// changeArgs are the arguments of a tool that changes files.
+type changeArgs interface{ targets() []target }
+
+// newChangeTool is [newTool] for a tool that changes files. Its answer names each look-alike
+// that stood in for a path, and says what an earlier change that was interrupted has left.
+func newChangeTool[Args changeArgs](s *server, spec tool.Spec, run func(context.Context, request, Args) (tool.Result, error)) tool.Tool {
+	return newTool(s, spec, func(ctx context.Context, r request, args Args) (tool.Result, error) {
+		notes, err := s.checkLookAlikes(r.box, args.targets())
+		if err != nil {
+			return tool.Result{}, err
+		}
+		result, err := run(ctx, r, args)
+		if err != nil {
+			return tool.Result{}, err
+		}
+		result.Notes = append(notes, result.Notes...)
+		s.noteInterruptions(r, &result)
+		return result, nil
+	})
 }
 
 // change returns the request as the engine takes it.

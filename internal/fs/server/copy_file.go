@@ -11,8 +11,10 @@ type copyFileArgs struct {
 	Destination string `json:"destination"`
 }
 
+func (a copyFileArgs) targets() []target { return []target{folderOf(a.Destination)} }
+
 func (s *server) copyFileTool() tool.Tool {
-	return newTool(s, tool.Spec{
+	return newChangeTool(s, tool.Spec{
 		Name:        "copy_file",
 		Title:       "Copy",
 		Description: "Copy a file or folder to its full new path. Never overwrites.",

@@ -10,8 +10,10 @@ type createDirectoryArgs struct {
 	Path string `json:"path"`
 }
 
+func (a createDirectoryArgs) targets() []target { return []target{{path: a.Path}} }
+
 func (s *server) createDirectoryTool() tool.Tool {
-	return newTool(s, tool.Spec{
+	return newChangeTool(s, tool.Spec{
 		Name:        "create_directory",
 		Title:       "Create a folder",
 		Description: "Create a folder and its parents.",

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 
+	"github.com/mcptrio/mcptrio/pkg/sandbox"
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
@@ -12,12 +13,16 @@ type deleteFileArgs struct {
 	Permanent bool   `json:"permanent,omitempty"`
 }
 
+func (a deleteFileArgs) targets() []target {
+	return []target{{path: a.Path, intent: sandbox.NoFollow, permanent: a.Permanent}}
+}
+
 func (s *server) deleteFileTool() tool.Tool {
 	description := "Delete a file or folder. It can be undone unless permanent."
 	if s.changing.noHistory {
 		description = "Delete a file or folder for good."
 	}
-	return newTool(s, tool.Spec{
+	return newChangeTool(s, tool.Spec{
 		Name:        "delete_file",
 		Title:       "Delete",
 		Description: description,

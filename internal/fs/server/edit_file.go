@@ -21,8 +21,10 @@ type editFileArgs struct {
 	Encoding string `json:"encoding,omitempty"`
 }
 
+func (a editFileArgs) targets() []target { return []target{{path: a.Path}} }
+
 func (s *server) editFileTool() tool.Tool {
-	return newTool(s, tool.Spec{
+	return newChangeTool(s, tool.Spec{
 		Name:        "edit_file",
 		Title:       "Edit a file",
 		Description: "Replace text in a file and return the diff. Each oldText must match once; edits apply in order, all or none.",

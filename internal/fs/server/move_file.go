@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 
+	"github.com/mcptrio/mcptrio/pkg/sandbox"
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
@@ -11,8 +12,12 @@ type moveFileArgs struct {
 	Destination string `json:"destination"`
 }
 
+func (a moveFileArgs) targets() []target {
+	return []target{{path: a.Source, intent: sandbox.NoFollow}, folderOf(a.Destination)}
+}
+
 func (s *server) moveFileTool() tool.Tool {
-	return newTool(s, tool.Spec{
+	return newChangeTool(s, tool.Spec{
 		Name:        "move_file",
 		Title:       "Move or rename",
 		Description: "Move or rename a file or folder to its full new path. Never overwrites.",

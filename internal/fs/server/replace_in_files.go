@@ -22,8 +22,10 @@ type replaceInFilesArgs struct {
 	DryRun      bool   `json:"dryRun,omitempty"`
 }
 
+func (a replaceInFilesArgs) targets() []target { return []target{{path: a.Path}} }
+
 func (s *server) replaceInFilesTool() tool.Tool {
-	return newTool(s, tool.Spec{
+	return newChangeTool(s, tool.Spec{
 		Name:        "replace_in_files",
 		Title:       "Replace in files",
 		Description: "Replace every match that grep_files would find, and return the diff. All files or none, as one change.",

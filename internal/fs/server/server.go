@@ -94,11 +94,7 @@ func newTool[Args any](s *server, spec tool.Spec, run func(context.Context, requ
 		if err != nil {
 			return tool.Result{}, err
 		}
-		r := request{call, box, s.searching.listings}
-		result, err := run(ctx, r, args)
-		if err == nil && !spec.Hints.ReadOnly {
-			s.noteInterruptions(r, &result)
-		}
+		result, err := run(ctx, request{call, box, s.searching.listings}, args)
 		return result, explain(err)
 	})
 }
@@ -122,4 +118,13 @@ func explain(err error) error {
 		return fmt.Errorf("cannot %s %s: the system denies it to the user that the server runs as", failure.Op, failure.Path)
 	}
 	return fmt.Errorf("cannot %s %s: %w", failure.Op, failure.Path, failure.Err)
+}
+
+// locate returns where a path leads. The entry is closed, so only its name and its fields are of use.
+func locate(box *sandbox.Sandbox, path string, intent sandbox.Intent) (*sandbox.Entry, error) {
+	entry, err := box.Resolve(path, intent)
+	if err == nil {
+		_ = entry.Close()
+	}
+	return entry, err
 }

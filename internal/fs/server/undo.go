@@ -11,8 +11,10 @@ type undoArgs struct {
 	Force bool   `json:"force,omitempty"`
 }
 
+func (undoArgs) targets() []target { return nil }
+
 func (s *server) undoTool() tool.Tool {
-	return newTool(s, tool.Spec{
+	return newChangeTool(s, tool.Spec{
 		Name:        "undo",
 		Title:       "Undo a change",
 		Description: "Undo your latest change, or the one with this id from list_history. Refuses if the file has changed since, unless force is set.",

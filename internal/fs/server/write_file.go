@@ -21,8 +21,10 @@ type writeFileArgs struct {
 	LineEnding edit.LineEnding `json:"lineEnding,omitempty" enum:"lf,crlf"`
 }
 
+func (a writeFileArgs) targets() []target { return []target{{path: a.Path}} }
+
 func (s *server) writeFileTool() tool.Tool {
-	return newTool(s, tool.Spec{
+	return newChangeTool(s, tool.Spec{
 		Name:        "write_file",
 		Title:       "Write a file",
 		Description: "Create, overwrite or append to a text file, creating its parents.",
