@@ -191,3 +191,20 @@ func TestPermanentDeleteTakesOnlyTheSameText(t *testing.T) {
 	wantEqual(t, c.ok("move_file", args{"source": "Ana’s.md", "destination": "Ana's.md"}).notes, "")
 	wantEqual(t, c.ok("list_directory", args{"path": "."}).text, "[FILE] Ana's.md")
 }
+
+func TestDestinationWithFinalSlashIsAFolder(t *testing.T) {
+	dir := tree(t, files{"a.txt": "a", "old/b.txt": "b"})
+	c := connect(t, modern, command(t, "mcp-fs", dir))
+	wantContains(t, c.ok("copy_file", args{"source": "a.txt", "destination": "copies/deep/"}).text, "to copies/deep/a.txt")
+	wantEqual(t, contentOf(t, dir, "copies/deep/a.txt"), "a")
+	c.fails("move_file", args{"source": "a.txt", "destination": "copies/deep/"}, "already exists")
+	c.ok("move_file", args{"source": "a.txt", "destination": "moved/"})
+	wantEqual(t, contentOf(t, dir, "moved/a.txt"), "a")
+	c.ok("undo", args{})
+	c.fails("list_directory", args{"path": "moved"}, "ENOENT")
+
+	// A folder takes a name that is free, and goes into a folder that exists.
+	c.ok("move_file", args{"source": "old/", "destination": "new/"})
+	c.ok("move_file", args{"source": "new/", "destination": "copies/"})
+	wantEqual(t, contentOf(t, dir, "copies/new/b.txt"), "b")
+}

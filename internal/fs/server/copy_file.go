@@ -23,9 +23,10 @@ func (s *server) copyFileTool() tool.Tool {
 }
 
 func (s *server) copyFile(ctx context.Context, r request, args copyFileArgs) (tool.Result, error) {
-	skipped, err := s.changing.engine.Copy(ctx, r.change(), args.Source, args.Destination)
-	result := tool.Textf("Successfully copied %s to %s", args.Source, args.Destination)
-	noteNotConverted(&result, args.Source, args.Destination)
+	destination := r.newPath(args.Source, args.Destination)
+	skipped, err := s.changing.engine.Copy(ctx, r.change(), args.Source, destination)
+	result := tool.Textf("Successfully copied %s to %s", args.Source, destination)
+	noteNotConverted(&result, args.Source, destination)
 	if skipped.Hidden > 0 {
 		result.Notef("Not copied: entries that the policy hides (%d); see --allow, --deny and --types.", skipped.Hidden)
 	}

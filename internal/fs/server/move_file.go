@@ -2,6 +2,9 @@ package server
 
 import (
 	"context"
+	"net/url"
+	"path/filepath"
+	"strings"
 
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 	"github.com/mcptrio/mcptrio/pkg/tool"
@@ -26,7 +29,27 @@ func (s *server) moveFileTool() tool.Tool {
 }
 
 func (s *server) moveFile(ctx context.Context, r request, args moveFileArgs) (tool.Result, error) {
-	result := tool.Textf("Successfully moved %s to %s", args.Source, args.Destination)
-	noteNotConverted(&result, args.Source, args.Destination)
-	return result, s.changing.engine.Move(ctx, r.change(), args.Source, args.Destination)
+	destination := r.newPath(args.Source, args.Destination)
+	result := tool.Textf("Successfully moved %s to %s", args.Source, destination)
+	noteNotConverted(&result, args.Source, destination)
+	return result, s.changing.engine.Move(ctx, r.change(), args.Source, destination)
+}
+
+// newPath returns the full new path of a move or a copy. A destination with a final slash is a folder to put the
+// source into. As with mv and cp, a source that is a folder takes that name instead if no other folder has it.
+func (r request) newPath(source, destination string) string {
+	if _, name := filepath.Split(destination); name != "" || destination == "" {
+		return destination
+	}
+	from, sourceErr := locate(r.box, source, sandbox.NoFollow)
+	to, destinationErr := locate(r.box, destination, sandbox.Read)
+	switch {
+	case sourceErr != nil || destinationErr != nil: // The change itself reports a path that is refused.
+		return destination
+	case from.Info.Mode.IsDir() && (!to.Exists || foldPath(from.Path) == foldPath(to.Path)):
+		return destination
+	case strings.HasPrefix(destination, "file:/"):
+		return destination + url.PathEscape(filepath.Base(from.Path))
+	}
+	return destination + filepath.Base(from.Path)
 }
