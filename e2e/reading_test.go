@@ -135,3 +135,9 @@ func TestUnreadableFormatsAreNamed(t *testing.T) {
 	}
 	c.fails("read_text_file", args{"path": "wide.txt"}, "utf-16le")
 }
+
+func TestListOfGlobsGetsAHintThatWorks(t *testing.T) {
+	c := connect(t, modern, command(t, "mcp-fs", tree(t, files{"a.c": "x", "src/b.tsx": "x", "c.md": "x"})))
+	c.fails("grep_files", args{"pattern": "x", "glob": []string{"*.c", "*.tsx"}}, "braces", "{*.c,*.tsx}")
+	wantEqual(t, c.ok("grep_files", args{"pattern": "x", "glob": "{*.c,*.tsx}", "output": "files"}).text, "a.c\nsrc/b.tsx")
+}

@@ -44,18 +44,21 @@ func (s *server) searchingTools() []tool.Tool {
 
 // A contentQuery is the arguments that pick out lines of files.
 type contentQuery struct {
-	Pattern        string `json:"pattern" doc:"RE2, within one line"`
-	Literal        bool   `json:"literal,omitempty"`
-	Glob           string `json:"glob,omitempty" doc:"Such as *.{ts,js} or !vendor"`
-	IgnoreCase     bool   `json:"ignoreCase,omitempty"`
-	IncludeIgnored bool   `json:"includeIgnored,omitempty"`
-	Encoding       string `json:"encoding,omitempty" doc:"Of files that are not UTF-8"`
+	Pattern        string          `json:"pattern" doc:"RE2, within one line"`
+	Literal        bool            `json:"literal,omitempty"`
+	Glob           tool.TextOrJSON `json:"glob,omitempty" doc:"Such as *.{ts,js} or !vendor"`
+	IgnoreCase     bool            `json:"ignoreCase,omitempty"`
+	IncludeIgnored bool            `json:"includeIgnored,omitempty"`
+	Encoding       string          `json:"encoding,omitempty" doc:"Of files that are not UTF-8"`
 }
 
 func (s *server) newSearch(r request, path string, query contentQuery) (search grep.Search, err error) {
 	search = grep.Search{Encoding: s.encoding, OtherEncoding: query.Encoding, Index: s.searching.index}
 	if _, err := text.EncodingOf(nil, query.Encoding); err != nil {
 		return search, err
+	}
+	if query.Glob.WasJSON {
+		return search, errors.New("'glob' is one string, not a list; put several patterns in braces, as in {*.c,*.tsx}")
 	}
 	if search.Tree, err = r.treeToSearch(path, query); err != nil {
 		return search, err
@@ -66,7 +69,7 @@ func (s *server) newSearch(r request, path string, query contentQuery) (search g
 
 func (r request) treeToSearch(path string, query contentQuery) (walk.Tree, error) {
 	tree := r.tree(path, query.IncludeIgnored)
-	pattern, negated := strings.CutPrefix(query.Glob, "!")
+	pattern, negated := strings.CutPrefix(query.Glob.Text, "!")
 	glob, err := walk.ParseGlob(r.globBelow(path, pattern))
 	if negated {
 		tree.Exclude = []walk.Glob{glob}
