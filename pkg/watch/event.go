@@ -34,36 +34,36 @@ type Event struct {
 	IsDir bool
 }
 
-// key tells a file from a folder that takes its name.
-type key struct {
+// An eventKey identifies what an event is about. A file and a folder that takes its name have different keys.
+type eventKey struct {
 	rel   string
 	isDir bool
 }
 
 // A Batch holds the net effect of events: one for each path, in the order of first mention.
-// The zero value is an empty batch.
+// The zero value is an empty batch. A Batch is not safe for concurrent use.
 type Batch struct {
 	Events []Event
-	index  map[key]int
+	index  map[eventKey]int
 }
 
 // Has reports whether the batch holds an event for e's path.
 func (b *Batch) Has(e Event) bool {
-	_, ok := b.index[key{e.Rel, e.IsDir}]
+	_, ok := b.index[eventKey{e.Rel, e.IsDir}]
 	return ok
 }
 
 // Add merges an event into the batch.
 func (b *Batch) Add(e Event) {
-	k := key{e.Rel, e.IsDir}
-	if i, ok := b.index[k]; ok {
+	key := eventKey{e.Rel, e.IsDir}
+	if i, ok := b.index[key]; ok {
 		e.Op = b.Events[i].Op.Then(e.Op)
 		b.Events[i] = e
 		return
 	}
 	if b.index == nil {
-		b.index = map[key]int{}
+		b.index = map[eventKey]int{}
 	}
-	b.index[k] = len(b.Events)
+	b.index[key] = len(b.Events)
 	b.Events = append(b.Events, e)
 }

@@ -3,8 +3,6 @@ package watch
 import (
 	"hash/maphash"
 	"io/fs"
-	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -12,7 +10,8 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
-// A folder is what was last seen at a path, and who wants to know when that changes.
+// A folder records what a folder on disk held when it was last scanned, and which watches need it.
+// The first watch that joins it makes it, and the last to leave frees it. The [Watcher]'s lock guards it.
 type folder struct {
 	path   string
 	isRoot bool
@@ -25,16 +24,17 @@ type folder struct {
 	id       sandbox.FileID
 	modified time.Time
 
-	alias string // what the kernel's events call it; empty while it is polled
-	cost  int    // its part of the kernel's budget
+	alias string // the path under which fsnotify watches it; empty while it is polled
+	cost  int    // how much of the notifier's budget it takes
 }
 
-// parentsFirst is the order to look in, since what is found in a parent may spare the look at its child.
+// parentsFirst is the order to scan in, since the scan of a parent may make that of its child needless.
 func parentsFirst(a, b *folder) int { return strings.Compare(a.path, b.path) }
 
-func (f *folder) armed() bool { return f.alias != "" }
+// polled reports whether the folder has no watch in the kernel.
+func (f *folder) polled() bool { return f.alias == "" }
 
-// has may be called on a nil folder.
+// has reports whether a watch has joined the folder, which may be nil.
 func (f *folder) has(w *Watch) bool {
 	return f != nil && slices.Contains(f.watches[w.interestIn(f.path)], w)
 }
@@ -58,6 +58,7 @@ func (f *folder) watchesOf(name string) []*Watch {
 	return slices.Concat(f.watches[everyName], f.watches[name])
 }
 
+// entriesFor returns the entries that a watch with the given interest needs.
 func (f *folder) entriesFor(interest string) map[string]stamp {
 	if interest == everyName {
 		return f.entries
@@ -68,25 +69,17 @@ func (f *folder) entriesFor(interest string) map[string]stamp {
 	return nil
 }
 
-func (f *folder) subfolders() (paths []string) {
-	for name, s := range f.entries {
-		if s.mode.IsDir() {
-			paths = append(paths, filepath.Join(f.path, name))
-		}
-	}
-	return paths
-}
-
+// drop removes a watch, and forgets the entries that no other watch needs.
 func (f *folder) drop(w *Watch, interest string) {
 	f.watches[interest] = slices.DeleteFunc(f.watches[interest], func(other *Watch) bool { return other == w })
 	if len(f.watches[interest]) > 0 {
 		return
 	}
 	delete(f.watches, interest)
-	if interest == everyName {
-		maps.DeleteFunc(f.entries, func(name string, _ stamp) bool { return !f.needs(name) })
-	} else if !f.needs(interest) {
-		delete(f.entries, interest)
+	for name := range f.entriesFor(interest) {
+		if !f.needs(name) {
+			delete(f.entries, name)
+		}
 	}
 }
 
@@ -96,9 +89,10 @@ const (
 	coarseTick = 2 * time.Second // where times are whole seconds, as on FAT and sshfs
 )
 
-// A stamp changes when its file does. That of a folder holds only its type. The zero stamp means no file.
+// A stamp sums up a file's metadata, and so changes when the file does.
+// A folder's stamp holds only its type. The zero stamp means that there is no file.
 type stamp struct {
-	sum    uint64 // of the times, size and inode; a large tree keeps many stamps
+	sum    uint64 // a hash of the times, size and inode, which saves memory on a large tree
 	mode   fs.FileMode
 	exists bool
 	coarse bool // the times are whole seconds
@@ -125,6 +119,7 @@ func stampOf(info sandbox.Info) stamp {
 
 func (s stamp) isFile() bool { return s.exists && s.mode.IsRegular() }
 
+// equal compares two stamps, and ignores whether they are racy.
 func (s stamp) equal(other stamp) bool {
 	s.racy = other.racy
 	return s == other

@@ -13,8 +13,8 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
-// patience bounds every wait, so that a hang fails instead of blocking. It measures nothing.
-const patience = 30 * time.Second
+// waitTimeout bounds every wait, so that a hang fails instead of blocking. It measures nothing.
+const waitTimeout = 30 * time.Second
 
 // A scene is a folder under a watcher.
 type scene struct {
@@ -86,7 +86,7 @@ func (s *scene) watch(rel string, enter Filter) *Watch {
 // await reads events until their net effect includes all of want, such as "created a/b", and returns every one that it read.
 func (s *scene) await(w *Watch, want ...string) (all []Event) {
 	s.Helper()
-	ctx, cancel := context.WithTimeout(s.Context(), patience)
+	ctx, cancel := context.WithTimeout(s.Context(), waitTimeout)
 	defer cancel()
 	var net Batch
 	missing := func(line string) bool {
@@ -107,7 +107,7 @@ func (s *scene) await(w *Watch, want ...string) (all []Event) {
 
 func (s *scene) eventually(what string, done func() bool) {
 	s.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(2 * time.Millisecond) {
+	for deadline := time.Now().Add(waitTimeout); !done(); time.Sleep(2 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			s.Fatalf("gave up waiting until %s", what)
 		}

@@ -8,20 +8,22 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
-// A pass is work on a watcher's folders, in steps of about one folder each.
-// Only a step holds the lock, so reading a large tree does not hold up other watches.
-// A step must allow for whatever others have done since it was planned.
+// A pass is one piece of work on a watcher's folders, such as a poll or the set-up of a watch.
+// One goroutine makes it and runs its steps, each of which handles about one folder and may schedule more.
+//
+// The watcher's lock is held for one step at a time, so reading a large tree does not hold up other watches.
+// A step must therefore allow for whatever other passes have done since it was scheduled.
 type pass struct {
 	*Watcher
 	steps   []func()
 	polling bool
-	joined  int // entries
-	slept   time.Duration
+	entries int           // how many the folders that it has joined hold
+	slept   time.Duration // time spent waiting for the file clock, which does not count as work
 }
 
-func (p *pass) later(step func()) { p.steps = append(p.steps, step) }
+func (p *pass) schedule(steps ...func()) { p.steps = append(p.steps, steps...) }
 
-// step takes the next step, if there is one.
+// step runs the next step under the watcher's lock, and reports whether there was one.
 func (p *pass) step() bool {
 	if len(p.steps) == 0 {
 		return false
@@ -34,20 +36,20 @@ func (p *pass) step() bool {
 	return true
 }
 
-func (p *pass) finish() {
-	for more := true; more; {
-		more = p.step()
+// run schedules any steps that it is given, and runs until none is left.
+func (p *pass) run(steps ...func()) {
+	p.schedule(steps...)
+	for p.step() {
 	}
 }
 
-// A voice says whether a watch is told what is in the folders that it joins or leaves.
-type voice bool
+// These are the values of emit, which says whether a watch gets events for the entries of the folders that it joins or leaves.
+const noEvents, withEvents = false, true
 
-const silently, aloud voice = false, true
-
-// aim moves a watch to a real path, or with "" to none. It joins every folder from the root down.
-func (p *pass) aim(w *Watch, path string, v voice) {
-	p.leave(w, w.root, v)
+// setPath moves a watch to a real path, or to none if path is empty.
+// The watch joins every folder from the root down, so that it notices when any of them is replaced.
+func (p *pass) setPath(w *Watch, path string, emit bool) {
+	p.leave(w, w.root, emit)
 	w.path, w.root = path, ""
 	for _, root := range p.box.Roots() {
 		if sandbox.Contains(root.Path, path) && len(root.Path) > len(w.root) {
@@ -55,14 +57,14 @@ func (p *pass) aim(w *Watch, path string, v voice) {
 		}
 	}
 	if w.root != "" {
-		p.join(w, w.root, v)
+		p.join(w, w.root, emit)
 	}
 }
 
-// join adds a watch to a folder, and plans the same for the subfolders that it needs.
-func (p *pass) join(w *Watch, path string, v voice) {
+// join adds a watch to a folder that it needs, and schedules the same for the subfolders.
+func (p *pass) join(w *Watch, path string, emit bool) {
 	f := p.folders[path]
-	if f.has(w) || path != w.root && !p.leadsTo(w, path) {
+	if f.has(w) || path != w.root && !p.shouldEnter(w, path) {
 		return
 	}
 	if f == nil {
@@ -71,20 +73,22 @@ func (p *pass) join(w *Watch, path string, v voice) {
 		p.folders[path] = f
 	}
 	interest := w.interestIn(path)
-	if others := f.watches[interest]; len(others) == 0 || !f.armed() {
-		f.watches[interest] = others // the look takes in these names, but does not yet tell w
-		p.look(f, hintAt(interest))
+	if others := f.watches[interest]; len(others) == 0 || f.polled() {
+		f.watches[interest] = others // the key makes the scan record these names, though w is not yet told of them
+		p.scan(f, hintAt(interest))
 	}
 	f.watches[interest] = append(f.watches[interest], w)
 	for name, s := range f.entriesFor(interest) {
-		if p.joined++; v == aloud || s.mode.IsDir() {
-			p.appear(w, filepath.Join(path, name), s, v)
+		p.entries++
+		if emit || s.mode.IsDir() {
+			p.entryAdded(w, filepath.Join(path, name), s, emit)
 		}
 	}
 }
 
-// leadsTo reports whether a watch that is in a folder's parent is to be in the folder.
-func (p *pass) leadsTo(w *Watch, path string) bool {
+// shouldEnter reports whether a watch needs a folder. It does if it has joined the parent, and the
+// folder either leads to the watched path or lies below it and passes the filter.
+func (p *pass) shouldEnter(w *Watch, path string) bool {
 	parent := p.folders[filepath.Dir(path)]
 	if !parent.has(w) || !parent.entries[filepath.Base(path)].mode.IsDir() {
 		return false
@@ -92,67 +96,77 @@ func (p *pass) leadsTo(w *Watch, path string) bool {
 	return sandbox.Contains(path, w.path) || sandbox.Contains(w.path, path) && w.enter != nil && w.enter(path)
 }
 
-// leave takes a watch out of a folder and those below, and frees the ones that no other needs.
-func (p *pass) leave(w *Watch, path string, v voice) {
+// leave takes a watch out of a folder and those below, and frees the ones that no other watch needs.
+func (p *pass) leave(w *Watch, path string, emit bool) {
 	f := p.folders[path]
 	if !f.has(w) {
 		return
 	}
 	interest := w.interestIn(path)
 	for name, s := range f.entriesFor(interest) {
-		if v == aloud || s.mode.IsDir() {
-			p.vanish(w, filepath.Join(path, name), s, v)
+		if emit || s.mode.IsDir() {
+			p.entryRemoved(w, filepath.Join(path, name), s, emit)
 		}
 	}
-	if f.drop(w, interest); len(f.watches) == 0 {
-		p.disarm(f)
+	f.drop(w, interest)
+	if len(f.watches) == 0 {
+		p.removeKernelWatch(f)
 		delete(p.folders, path)
 	}
 }
 
-func (p *pass) appear(w *Watch, path string, s stamp, v voice) {
-	if v == aloud {
+func (p *pass) entryAdded(w *Watch, path string, s stamp, emit bool) {
+	if emit {
 		p.report(w, Created, path, s.mode.IsDir())
 	}
 	if s.mode.IsDir() {
-		p.later(func() { p.join(w, path, v) })
+		p.schedule(func() { p.join(w, path, emit) })
 	}
 }
 
-func (p *pass) vanish(w *Watch, path string, s stamp, v voice) {
+func (p *pass) entryRemoved(w *Watch, path string, s stamp, emit bool) {
 	if s.mode.IsDir() {
-		p.leave(w, path, v)
+		p.leave(w, path, emit)
 	}
-	if v == aloud {
+	if emit {
 		p.report(w, Removed, path, s.mode.IsDir())
 	}
 }
 
+// report queues an event for a watch. Of a folder above the watched path, only a transient change
+// matters, and it is reported as one of the watched path. A lasting change shows in the entries below.
 func (p *pass) report(w *Watch, op Op, path string, isDir bool) {
-	if len(path) < len(w.path) { // only on the way to the watched path
+	if len(path) < len(w.path) {
 		if op != Transient {
 			return
 		}
 		path, isDir = w.path, false
 	}
 	event := Event{Op: op, Path: path, Rel: below(w.path, path), IsDir: isDir}
-	if w.queue.push(w.path, event); p.polling {
-		w.echo.add(event)
+	w.queue.push(w.path, event)
+	if p.polling {
+		w.recheck.reported.Add(event)
+		w.recheck.quiet = false
 	}
 }
 
+// refilter makes a watch leave the subfolders that its filter now rejects, and join those that it now accepts.
 func (p *pass) refilter(w *Watch, path string) {
 	f := p.folders[path]
 	if !f.has(w) {
 		return
 	}
-	for _, subfolder := range f.subfolders() {
-		p.later(func() {
-			if !p.leadsTo(w, subfolder) {
-				p.leave(w, subfolder, silently)
+	for name, s := range f.entries {
+		if !s.mode.IsDir() {
+			continue
+		}
+		subfolder := filepath.Join(path, name)
+		p.schedule(func() {
+			if !p.shouldEnter(w, subfolder) {
+				p.leave(w, subfolder, noEvents)
 			}
 			p.refilter(w, subfolder)
-			p.join(w, subfolder, aloud)
+			p.join(w, subfolder, withEvents)
 		})
 	}
 }

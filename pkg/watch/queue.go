@@ -8,14 +8,15 @@ import (
 )
 
 const (
-	// A path is reported once in a window. Windows double while a burst lasts.
-	shortestWindow = 5 * time.Millisecond
-	longestWindow  = 100 * time.Millisecond
-	// maxWaiting bounds the events kept for a reader that has fallen behind.
-	maxWaiting = 1 << 18
+	// A path is reported at most once in a window of time. The window doubles while a burst of changes lasts.
+	minWindow = 5 * time.Millisecond
+	maxWindow = 100 * time.Millisecond
+	// maxQueued bounds the events kept for a reader that has fallen behind.
+	maxQueued = 1 << 18
 )
 
-// A queue holds the events of one watch until its reader takes them.
+// A queue holds the events of one watch until its reader takes them, and merges those of a burst.
+// Any goroutine may push, and never blocks. One goroutine reads, until the watch closes the queue.
 type queue struct {
 	wake   chan struct{}
 	closed chan struct{}
@@ -23,8 +24,8 @@ type queue struct {
 	mu        sync.Mutex
 	waiting   bool // the reader has asked for more than there is
 	ready     Batch
-	held      Batch        // until the window ends
-	reported  map[key]bool // in this window
+	held      Batch             // until the window ends
+	reported  map[eventKey]bool // in this window
 	window    time.Duration
 	windowEnd time.Time
 }
@@ -33,60 +34,64 @@ func newQueue() *queue {
 	return &queue{wake: make(chan struct{}, 1), closed: make(chan struct{})}
 }
 
-// push adds an event of the watch on top.
-func (q *queue) push(top string, e Event) {
+// push adds an event. If too many are queued, one [Overflow] event for the watched path replaces them all.
+func (q *queue) push(watched string, e Event) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.waiting = false
-	q.turn()
+	q.advanceWindow()
 	switch {
-	case len(q.ready.Events)+len(q.held.Events) >= maxWaiting:
+	case len(q.ready.Events)+len(q.held.Events) >= maxQueued:
 		q.ready, q.held = Batch{}, Batch{}
-		q.ready.Add(Event{Op: Overflow, Path: top, Rel: ".", IsDir: true})
-	case q.reported[key{e.Rel, e.IsDir}]:
+		q.ready.Add(Event{Op: Overflow, Path: watched, Rel: ".", IsDir: true})
+	case q.reported[eventKey{e.Rel, e.IsDir}]:
 		q.held.Add(e)
 	default:
 		q.ready.Add(e)
 	}
+	signal(q.wake)
+}
+
+// signal wakes the receiver of a channel with a buffer of one, and never blocks.
+func signal(wake chan<- struct{}) {
 	select {
-	case q.wake <- struct{}{}:
+	case wake <- struct{}{}:
 	default:
 	}
 }
 
-// turn starts a new window if the last has ended.
-func (q *queue) turn() {
+// advanceWindow starts a new window if the last has ended.
+func (q *queue) advanceWindow() {
 	now := time.Now()
 	if now.Before(q.windowEnd) {
 		return
 	}
-	q.window = min(2*q.window, longestWindow)
+	q.window = min(2*q.window, maxWindow)
 	if len(q.held.Events) == 0 {
-		q.window = shortestWindow
+		q.window = minWindow
 	}
 	for _, e := range q.held.Events {
 		q.ready.Add(e)
 	}
-	q.held, q.reported, q.windowEnd = Batch{}, nil, now.Add(q.window)
+	q.held, q.reported = Batch{}, map[eventKey]bool{}
+	q.windowEnd = now.Add(q.window)
 }
 
 // take returns the events that are ready or, if some are held, a channel that says when they will be.
 func (q *queue) take() ([]Event, <-chan time.Time) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.waiting = len(q.ready.Events)+len(q.held.Events) == 0; q.waiting {
+	q.waiting = len(q.ready.Events)+len(q.held.Events) == 0
+	if q.waiting {
 		return nil, nil
 	}
-	q.turn()
+	q.advanceWindow()
 	events := q.ready.Events
 	if len(events) == 0 {
 		return nil, time.After(time.Until(q.windowEnd))
 	}
-	if q.reported == nil {
-		q.reported = map[key]bool{}
-	}
 	for _, e := range events {
-		q.reported[key{e.Rel, e.IsDir}] = true
+		q.reported[eventKey{e.Rel, e.IsDir}] = true
 	}
 	q.ready = Batch{}
 	return events, nil

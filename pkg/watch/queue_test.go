@@ -47,7 +47,7 @@ func TestBurstIsReportedAtOnceAndAtItsEnd(t *testing.T) {
 
 func TestUnreadEventsAreBounded(t *testing.T) {
 	q := newQueue()
-	for i := range maxWaiting + 3 {
+	for i := range maxQueued + 3 {
 		q.push("/top", Event{Op: Created, Rel: fmt.Sprint(i)})
 	}
 	if events, _ := q.take(); len(events) != 3 || events[0] != (Event{Overflow, "/top", ".", true}) {

@@ -24,17 +24,19 @@ type Filter func(dir string) bool
 // Tree is the [Filter] that enters every subfolder.
 func Tree(string) bool { return true }
 
-// A Watch reports the changes at and below one path.
+// A Watch reports the changes at and below one path. [Watcher.Watch] starts it, and it collects
+// events until [Watch.Close], whether or not anyone reads them. Only one goroutine may call
+// [Watch.Next] at a time; the other methods may be called from any.
 type Watch struct {
-	watcher  *Watcher
-	spelling string
-	enter    Filter
-	queue    *queue
+	watcher   *Watcher
+	requested string // the path as the caller gave it
+	enter     Filter
+	queue     *queue
 
 	// These are guarded by watcher.mu.
-	path, root string // real; empty while spelling leads out of the sandbox, and once closed
-	indirect   bool   // spelling may come to mean another path
-	echo       echo
+	path, root string // the real path and its root; empty once closed, and while requested leads out of the sandbox
+	indirect   bool   // requested may come to resolve to another path, as through a link
+	recheck    recheck
 }
 
 // Watch starts to watch a path, in any spelling that the sandbox resolves. If the
@@ -50,28 +52,30 @@ func (w *Watcher) Watch(ctx context.Context, path string, enter Filter) (*Watch,
 	if err != nil {
 		return nil, err
 	}
-	watch := &Watch{watcher: w, spelling: path, enter: enter, queue: newQueue()}
+	watch := &Watch{watcher: w, requested: path, enter: enter, queue: newQueue()}
 	watch.indirect = path != target && path != sandbox.URI(target)
 	p := &pass{Watcher: w}
-	p.later(func() {
-		w.add(watch)
-		p.aim(watch, target, silently)
+	p.schedule(func() {
+		w.watches[watch] = true
+		w.start()
+		p.setPath(watch, target, noEvents)
 	})
 	for p.step() {
-		if err = ctx.Err(); p.joined > w.maxEntries {
+		err := ctx.Err()
+		if p.entries > w.maxEntries {
 			err = fmt.Errorf("%w: %s holds over %d; watch a smaller folder", ErrTooLarge, target, w.maxEntries)
 		}
 		if err != nil {
 			watch.Close()
-			p.finish() // the steps that are left may serve other watches
+			p.run() // the steps that are left may serve other watches
 			return nil, err
 		}
 	}
 	return watch, nil
 }
 
-func (w *Watcher) resolve(spelling string) (string, error) {
-	entry, err := w.box.Resolve(spelling, sandbox.Read)
+func (w *Watcher) resolve(path string) (string, error) {
+	entry, err := w.box.Resolve(path, sandbox.Read)
 	if err != nil {
 		return "", err
 	}
@@ -88,30 +92,30 @@ func (w *Watch) Next(ctx context.Context) ([]Event, error) { return w.queue.next
 // The content of a folder that it now accepts is reported as created.
 func (w *Watch) Refilter() {
 	p := &pass{Watcher: w.watcher}
-	p.later(func() { p.refilter(w, w.path) })
-	p.finish()
+	p.run(func() { p.refilter(w, w.path) })
 }
 
 // Close ends the watch. It may be called more than once, and from any goroutine.
 func (w *Watch) Close() {
-	watcher := w.watcher
-	watcher.mu.Lock()
-	defer watcher.mu.Unlock()
-	if !watcher.watches[w] {
-		return
-	}
-	delete(watcher.watches, w)
-	close(w.queue.closed)
-	(&pass{Watcher: watcher}).aim(w, "", silently)
-	if len(watcher.watches) == 0 {
-		time.AfterFunc(linger, watcher.restIfIdle)
-	}
+	p := &pass{Watcher: w.watcher}
+	p.run(func() {
+		if !p.watches[w] {
+			return
+		}
+		delete(p.watches, w)
+		close(w.queue.closed)
+		p.setPath(w, "", noEvents)
+		if len(p.watches) == 0 {
+			time.AfterFunc(idleTimeout, p.stopIfIdle)
+		}
+	})
 }
 
 // everyName stands for all the names of a folder.
 const everyName = ""
 
-// interestIn returns the name that the watch needs in a folder on the way to its path, or else everyName.
+// interestIn returns which names the watch needs in a folder. In a folder above the watched path, that is
+// the one name that leads towards it. In any other it is everyName.
 func (w *Watch) interestIn(dir string) string {
 	if len(dir) >= len(w.path) {
 		return everyName

@@ -149,13 +149,14 @@ func TestTreePastTheLimitIsRefused(t *testing.T) {
 
 func TestLargeTreeIsPolledApart(t *testing.T) {
 	s := newScene(t, true)
-	for i := range mostSmall + 1 {
+	for i := range maxSmallEntries + 1 {
 		s.do(fmt.Sprintf("write large/%d", i))
 	}
 	large, small := s.watch(".", Tree), s.watch("small", Tree)
 	s.mu.Lock()
 	p := &pass{Watcher: s.Watcher}
-	if p.planPoll(s.watchesIn(smallWatches)); len(p.steps) != 1 {
+	p.schedulePoll(smallWatches)
+	if len(p.steps) != 1 {
 		t.Errorf("the small watch's poll looks at %d folders, want only the root", len(p.steps))
 	}
 	s.mu.Unlock()
@@ -181,7 +182,7 @@ func TestOverflowLeadsToARescan(t *testing.T) {
 	s.do("write d/a", "write d/b", "write d/old")
 	w := s.watch(".", Tree)
 	s.mu.Lock()
-	k := s.kernel
+	k := s.notifier
 	s.mu.Unlock()
 	if k == nil {
 		t.Skip("the kernel reports nothing here")

@@ -10,8 +10,9 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
-// linger keeps an idle watcher ready for the next watch, since closing an inotify instance takes milliseconds.
-const linger = 100 * time.Millisecond
+// idleTimeout is how long a watcher without watches stays ready for the next one.
+// It does not stop at once, because closing an inotify instance takes milliseconds.
+const idleTimeout = 100 * time.Millisecond
 
 // Options are a [Watcher]'s settings. The zero value suits most programs.
 type Options struct {
@@ -23,18 +24,21 @@ type Options struct {
 	Budget int
 }
 
-// A Watcher runs the watches of one sandbox, and is safe for concurrent use.
-// It needs no closing: without watches it holds no goroutine or descriptor.
+// A Watcher runs the watches of one sandbox, which share its record of each folder.
+// Only [New] makes one, and it is safe for concurrent use.
+//
+// It needs no closing. Its goroutines and descriptors start with the first watch,
+// and are freed shortly after the last one is closed.
 type Watcher struct {
 	box        *sandbox.Sandbox
 	options    Options
 	maxEntries int
 
-	mu      sync.Mutex
-	watches map[*Watch]bool
-	folders map[string]*folder // by real path
-	kernel  *kernel            // nil until a folder can use it
-	rest    chan struct{}      // closed to end the polling; nil while there is none
+	mu          sync.Mutex
+	watches     map[*Watch]bool
+	folders     map[string]*folder // by real path
+	notifier    *notifier          // nil until a folder can use it
+	stopPolling chan struct{}      // nil while the watcher is stopped
 }
 
 // New returns a watcher that sees what the sandbox allows.
@@ -48,73 +52,77 @@ func (w *Watcher) Usage() (watched, polled int) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, f := range w.folders {
-		if f.armed() {
-			watched++
+		if f.polled() {
+			polled++
 		}
 	}
-	return watched, len(w.folders) - watched
+	return len(w.folders) - polled, polled
 }
 
-func (w *Watcher) add(watch *Watch) {
-	w.watches[watch] = true
-	if w.rest == nil {
-		w.rest, w.folders = make(chan struct{}), map[string]*folder{}
-		go w.poll(smallWatches, w.rest)
-		go w.poll(largeWatches, w.rest)
+// start starts the polling, unless it is running. The caller holds the lock.
+func (w *Watcher) start() {
+	if w.stopPolling == nil {
+		w.stopPolling = make(chan struct{})
+		w.folders = map[string]*folder{}
+		go w.poll(smallWatches, w.stopPolling)
+		go w.poll(largeWatches, w.stopPolling)
 	}
 }
 
-func (w *Watcher) restIfIdle() {
+func (w *Watcher) stopIfIdle() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if len(w.watches) > 0 || w.rest == nil {
+	if len(w.watches) > 0 || w.stopPolling == nil {
 		return
 	}
-	close(w.rest)
-	if w.kernel != nil {
-		w.kernel.close()
+	close(w.stopPolling)
+	if w.notifier != nil {
+		w.notifier.close()
 	}
-	w.rest, w.kernel, w.folders = nil, nil, nil
+	w.stopPolling, w.notifier, w.folders = nil, nil, nil
 }
 
-// arm has the kernel watch a folder if it can. Otherwise the folder is left to be polled.
-func (w *Watcher) arm(f *folder, dir *sandbox.Dir) {
-	w.disarm(f)
+// addKernelWatch has the kernel watch a polled folder if it can. Otherwise the folder stays polled.
+func (w *Watcher) addKernelWatch(f *folder, dir *sandbox.Dir) {
 	if w.options.Poll || WhyPolled(dir) != "" {
 		return
 	}
-	if w.kernel == nil {
-		if w.kernel = openKernel(cmp.Or(w.options.Budget, Budget())); w.kernel == nil {
+	if w.notifier == nil {
+		w.notifier = newNotifier(cmp.Or(w.options.Budget, Budget()))
+		if w.notifier == nil {
 			return
 		}
-		go w.follow(w.kernel)
+		go w.scanHinted(w.notifier)
 	}
-	w.kernel.add(f, dir)
+	w.notifier.add(f, dir)
 }
 
-func (w *Watcher) disarm(f *folder) {
-	if f.armed() {
-		w.kernel.remove(f)
+func (w *Watcher) removeKernelWatch(f *folder) {
+	if !f.polled() {
+		w.notifier.remove(f)
 	}
 }
 
-// follow looks where the kernel points, until it is closed.
-func (w *Watcher) follow(k *kernel) {
-	for range k.wake {
-		hints, lost := k.take()
+// scanHinted scans the folders for which the notifier has hints, until the notifier is closed.
+// If events were lost, it scans every tree from its root.
+func (w *Watcher) scanHinted(n *notifier) {
+	for range n.wake {
+		hints, lost := n.takeHints()
 		p := &pass{Watcher: w}
 		if lost {
-			p.later(func() {
-				for _, f := range w.folders {
-					if f.isRoot {
-						p.look(f, hint{moved: true})
-					}
-				}
-			})
+			p.schedule(p.scanRoots)
 		}
 		for _, f := range slices.SortedFunc(maps.Keys(hints), parentsFirst) {
-			p.later(func() { p.look(f, *hints[f]) })
+			p.schedule(func() { p.scan(f, *hints[f]) })
 		}
-		p.finish()
+		p.run()
+	}
+}
+
+func (p *pass) scanRoots() {
+	for _, f := range p.folders {
+		if f.isRoot {
+			p.scan(f, hint{moved: true})
+		}
 	}
 }

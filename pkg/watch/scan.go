@@ -13,38 +13,35 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
-// A hint says where in a folder to look. It is never trusted to say what is there.
+// A hint says which names of a folder to scan. It is never trusted to say what is there.
 type hint struct {
-	names map[string]fsnotify.Op
+	names map[string]fsnotify.Op // with the kernel's events for each
 	all   bool
 	// moved means that the folder may not be the one that the kernel watches, nor may those below it.
 	moved bool
-	// wasAway means that the path led elsewhere for a while, so that a reader may have been misled about all below it.
+	// wasAway means that the path led elsewhere for a while, so that what a reader saw below it may be stale.
 	wasAway bool
 }
 
 const (
-	leaving  = fsnotify.Remove | fsnotify.Rename
-	renaming = leaving | fsnotify.Create
+	departureOps = fsnotify.Remove | fsnotify.Rename // the name has gone
+	namingOps    = departureOps | fsnotify.Create    // the name has gone or come
 )
 
 func hintAt(interest string) hint {
-	if interest == everyName {
-		return hint{all: true}
-	}
-	return hint{names: map[string]fsnotify.Op{interest: 0}}
+	return hint{names: map[string]fsnotify.Op{interest: 0}, all: interest == everyName}
 }
 
-// look compares a folder with the disk, and reports the differences.
-func (p *pass) look(f *folder, h hint) {
-	if p.folders[f.path] != f {
+// scan brings a folder's record up to date with the disk, and reports the differences. Every change is found here.
+// A folder that cannot be read is left to polling, which tries again.
+func (p *pass) scan(f *folder, h hint) {
+	if p.folders[f.path] != f { // it was freed after this step was scheduled
 		return
 	}
 	err := p.compare(f, h)
-	if err == nil {
-		return
+	if err != nil {
+		p.removeKernelWatch(f)
 	}
-	p.disarm(f) // polling tries again
 	if isGone(err) {
 		for name := range f.entries {
 			p.record(f, name, stamp{}, false)
@@ -53,11 +50,13 @@ func (p *pass) look(f *folder, h hint) {
 	}
 }
 
-// isGone tells what cannot be reached from a failure that may pass, such as running out of descriptors.
+// isGone reports whether an error means that a path cannot be reached.
+// It is false for a failure that may pass, such as running out of descriptors.
 func isGone(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) || errors.Is(err, sandbox.ErrNotDir)
 }
 
+// compare reads the hinted names of a folder and records their stamps. If it fails, it has recorded none.
 func (p *pass) compare(f *folder, h hint) error {
 	dir, err := p.box.OpenDir(f.path)
 	if err != nil {
@@ -71,46 +70,50 @@ func (p *pass) compare(f *folder, h hint) error {
 	if err != nil {
 		return err
 	}
-	polled := !f.armed()
+	polled := f.polled()
 	h.moved = h.moved || self.ID != f.id
 	if polled || h.moved {
-		p.disarm(f)
-		f.id, h.all = self.ID, true
-		p.arm(f, dir) // before the reading, so that nothing falls between the two
+		p.removeKernelWatch(f)
+		f.id = self.ID
+		p.addKernelWatch(f, dir) // before the reading, so that no change falls between the two
+		h.all = true
 	}
 	names, err := f.namesToRead(dir, h)
 	if err != nil {
 		return err
 	}
-	stamps, err := p.read(f, dir, names)
+	stamps, err := p.readStamps(f, dir, names)
 	if err != nil {
 		return err
 	}
 
 	p.setExists(f, true)
-	if polled && !self.ModTime.Equal(f.modified) {
+	if polled && !self.ModTime.Equal(f.modified) { // names have come or gone, perhaps without a trace
 		for _, watches := range f.watches {
 			for _, w := range watches {
-				w.echo.stir()
+				w.recheck.quiet = false
+				w.recheck.stale = w.recheck.stale || w.recheck.reading
 			}
 		}
 	}
 	f.modified = self.ModTime
 	for i, name := range names {
 		old, now, op := f.entries[name], stamps[i], h.names[name]
-		// A file that left and is there has an arrival still to be hinted at, as in an exchange. Both are one change.
+		// If a file was renamed away and is still there, as after an exchange, the hint of its arrival
+		// is still to come. Waiting for that makes the two one change.
 		if op == fsnotify.Rename && exactHints && !h.all && old.isFile() && now.isFile() {
 			continue
 		}
-		wasAway := h.wasAway || old.mode.IsDir() && op.Has(leaving)
-		if old.mode.IsDir() && (h.moved || op.Has(renaming)) {
-			if inner := p.folders[dir.Join(name)]; inner != nil {
-				p.later(func() { p.look(inner, hint{moved: true, wasAway: wasAway}) })
+		wasAway := h.wasAway || old.mode.IsDir() && op.Has(departureOps)
+		if old.mode.IsDir() && (h.moved || op.Has(namingOps)) {
+			if subfolder := p.folders[dir.Join(name)]; subfolder != nil {
+				p.schedule(func() { p.scan(subfolder, hint{moved: true, wasAway: wasAway}) })
 			}
 		}
 		written := op.Has(fsnotify.Create|fsnotify.Write) || old.racy && (h.moved || polled && old.coarse)
 		cameAndWent := !now.exists && op.Has(fsnotify.Create) && exactHints && dir.CheckRead(name, 0) == nil
-		if !p.record(f, name, now, written) && (cameAndWent || wasAway && now.exists) {
+		changed := p.record(f, name, now, written)
+		if !changed && (cameAndWent || wasAway && now.exists) {
 			for _, w := range f.watchesOf(name) {
 				p.report(w, Transient, dir.Join(name), now.mode.IsDir())
 			}
@@ -122,13 +125,14 @@ func (p *pass) compare(f *folder, h hint) error {
 // namesToRead returns, in order, the names that are hinted at and that a watch needs.
 func (f *folder) namesToRead(dir *sandbox.Dir, h hint) ([]string, error) {
 	names := slices.Collect(maps.Keys(h.names))
-	if !exactHints { // the disk may ignore case, so that a hint names an entry in another spelling
-		h.all = h.all || slices.ContainsFunc(names, func(name string) bool { return !f.entries[name].exists || h.names[name].Has(renaming) })
+	// Where the disk may ignore case, a hint at a new or renamed entry may not have the entry's own spelling.
+	mayBeRespelled := func(name string) bool { return !f.entries[name].exists || h.names[name].Has(namingOps) }
+	all := h.all || !exactHints && slices.ContainsFunc(names, mayBeRespelled)
+	if all {
+		names = slices.AppendSeq(names, maps.Keys(f.watches))
+		names = slices.AppendSeq(names, maps.Keys(f.entries))
 	}
-	if h.all {
-		names = slices.AppendSeq(slices.AppendSeq(names, maps.Keys(f.watches)), maps.Keys(f.entries))
-	}
-	if h.all && f.needs(everyName) {
+	if all && f.needs(everyName) {
 		listing, err := dir.List()
 		if err != nil {
 			return nil, err
@@ -142,7 +146,8 @@ func (f *folder) namesToRead(dir *sandbox.Dir, h hint) ([]string, error) {
 	return slices.Compact(names), nil
 }
 
-func (p *pass) read(f *folder, dir *sandbox.Dir, names []string) ([]stamp, error) {
+// readStamps returns the stamp of each name, which is the zero stamp if the name is gone.
+func (p *pass) readStamps(f *folder, dir *sandbox.Dir, names []string) ([]stamp, error) {
 	stamps := make([]stamp, len(names))
 	for i, name := range names {
 		if info, err := dir.Stat(name); err == nil {
@@ -152,15 +157,16 @@ func (p *pass) read(f *folder, dir *sandbox.Dir, names []string) ([]stamp, error
 		}
 	}
 	// No poll would see another write in the same tick, so the tick must be over before anyone is told to read.
-	if !f.armed() && slices.ContainsFunc(stamps, func(s stamp) bool { return s.racy && !s.coarse }) {
+	if f.polled() && slices.ContainsFunc(stamps, func(s stamp) bool { return s.racy && !s.coarse }) {
 		time.Sleep(clockTick)
 		p.slept += clockTick
 	}
 	return stamps, nil
 }
 
-// record stores a name's stamp, and tells its watches of any difference. written says that an equal stamp proves nothing.
-func (p *pass) record(f *folder, name string, now stamp, written bool) (told bool) {
+// record stores a name's stamp and, if it has changed, reports that to the name's watches.
+// A file that may have been written counts as changed even if its stamp is the same.
+func (p *pass) record(f *folder, name string, now stamp, written bool) (changed bool) {
 	old := f.entries[name]
 	if now.exists {
 		f.entries[name] = now
@@ -180,16 +186,16 @@ func (p *pass) record(f *folder, name string, now stamp, written bool) (told boo
 			continue
 		}
 		if old.exists {
-			p.vanish(w, path, old, aloud)
+			p.entryRemoved(w, path, old, withEvents)
 		}
 		if now.exists {
-			p.appear(w, path, now, aloud)
+			p.entryAdded(w, path, now, withEvents)
 		}
 	}
 	return true
 }
 
-// setExists reports a root's own coming and going, which it has no parent to do.
+// setExists records whether a folder exists. It reports the change only for a root, since the scan of the parent reports any other.
 func (p *pass) setExists(f *folder, exists bool) {
 	if f.exists == exists {
 		return

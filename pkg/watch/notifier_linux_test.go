@@ -54,18 +54,18 @@ func TestWatchersShareOneBudget(t *testing.T) {
 	dir, err := s.box.OpenDir(".")
 	s.must(err)
 	defer dir.Close()
-	s.eventually("earlier watchers have given everything back", func() bool { return spentByAll.Load() == 0 })
-	first, second := openKernel(Budget()), openKernel(Budget())
+	s.eventually("earlier watchers have given everything back", func() bool { return usedByProcess.Load() == 0 })
+	first, second := newNotifier(Budget()), newNotifier(Budget())
 	defer second.close()
-	first.spend(Budget())
+	first.charge(Budget())
 	f := &folder{path: dir.Path()}
 	second.add(f, dir)
-	if f.armed() {
+	if !f.polled() {
 		t.Error("a watcher got a watch that another had spent")
 	}
 	first.close()
 	second.add(f, dir)
-	if !f.armed() {
+	if f.polled() {
 		t.Error("a closed watcher kept its watches")
 	}
 }
@@ -78,7 +78,7 @@ func TestLinkSwappedInBeforeTheWatchIsSetIsNotFollowed(t *testing.T) {
 	defer dir.Close()
 	s.do("mv d moved", "ln ../out d")
 
-	k := openKernel(Budget())
+	k := newNotifier(Budget())
 	defer k.close()
 	k.add(&folder{path: dir.Path()}, dir)
 	var inside unix.Stat_t
