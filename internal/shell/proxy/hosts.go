@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// Hosts is a list of allowed destinations.
+// Hosts is a list of allowed destinations. [ParseHosts] makes it, and the empty list allows nothing.
 type Hosts []host
 
 type host struct {
@@ -35,7 +35,8 @@ func parseHost(entry string) (h host, ok bool) {
 	name := strings.Trim(entry, "[]")
 	if withoutPort, port, err := net.SplitHostPort(entry); err == nil {
 		name = withoutPort
-		if h.port, err = strconv.Atoi(port); err != nil || h.port < 1 || h.port > 65535 {
+		h.port, err = strconv.Atoi(port)
+		if err != nil || h.port < 1 || h.port > 65535 {
 			return h, false
 		}
 	}
@@ -49,40 +50,39 @@ func parseHost(entry string) (h host, ok bool) {
 	}
 	h.name = canonical(name)
 	domain := strings.TrimPrefix(h.name, "*.")
-	return h, name == "*" || domain != "" && strings.Trim(domain, "abcdefghijklmnopqrstuvwxyz0123456789-_.") == "" && domain[0] != '.'
+	isDomain := domain != "" && domain[0] != '.' && strings.Trim(domain, "abcdefghijklmnopqrstuvwxyz0123456789-_.") == ""
+	return h, name == "*" || isDomain
 }
 
 func canonical(name string) string { return strings.TrimSuffix(strings.ToLower(name), ".") }
 
-func (hs Hosts) any(port int, matches func(host) bool) bool {
-	return slices.ContainsFunc(hs, func(h host) bool { return (h.port == 0 || h.port == port) && matches(h) })
-}
+func (h host) hasPort(port int) bool { return h.port == 0 || h.port == port }
 
 func (hs Hosts) listsName(name string, port int) bool {
-	return hs.any(port, func(h host) bool {
+	return slices.ContainsFunc(hs, func(h host) bool {
 		suffix, wild := strings.CutPrefix(h.name, "*")
-		return h.name == name && name != "" || wild && strings.HasSuffix(name, suffix)
+		return h.hasPort(port) && (h.name == name && name != "" || wild && strings.HasSuffix(name, suffix))
 	})
 }
 
-// listsAddress takes "localhost" as a listing of the loopback's usual addresses.
 func (hs Hosts) listsAddress(address netip.Addr, port int) bool {
-	return hs.any(port, func(h host) bool { return h.lists(address) })
+	return slices.ContainsFunc(hs, func(h host) bool { return h.hasPort(port) && h.lists(address) })
 }
 
 var usualLoopback = []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 1}), netip.IPv6Loopback()}
 
+// lists reports whether the entry covers an address. "localhost" covers the loopback's usual addresses.
 func (h host) lists(address netip.Addr) bool {
 	return h.network.Contains(address) || h.name == "localhost" && slices.Contains(usualLoopback, address)
 }
 
-// LoopbackPorts gives the listed ports of the host's own loopback, and whether all are.
+// LoopbackPorts returns the listed ports of this machine's loopback, and whether an entry lists all of them.
 func (hs Hosts) LoopbackPorts() (ports []int, all bool) {
 	for _, h := range hs {
-		if !slices.ContainsFunc(usualLoopback, h.lists) {
-			continue
-		}
-		if all = all || h.port == 0; h.port != 0 {
+		isLoopback := slices.ContainsFunc(usualLoopback, h.lists)
+		if isLoopback && h.port == 0 {
+			all = true
+		} else if isLoopback {
 			ports = append(ports, h.port)
 		}
 	}
@@ -90,7 +90,7 @@ func (hs Hosts) LoopbackPorts() (ports []int, all bool) {
 }
 
 // notPublic are the ranges that netip counts as global unicast, but that lead to
-// this machine, its provider's network, or an IPv4 address in disguise.
+// this machine, its provider's network, or an IPv4 address that is embedded in an IPv6 one.
 var notPublic = []string{"0.0.0.0/8", "100.64.0.0/10", "192.0.0.0/24", "198.18.0.0/15", "240.0.0.0/4", "::/96", "64:ff9b::/32", "2001::/32", "2002::/16", "fec0::/10"}
 
 func isPublic(address netip.Addr) bool {

@@ -1,5 +1,8 @@
-// Package proxy is a confined command's only way to the network: an HTTP proxy
-// that reaches listed hosts, and relays for single ports. It does not open TLS.
+// Package proxy is a confined command's only way to the network. A [Proxy] is an HTTP proxy
+// that reaches only listed hosts, and [Relay] forwards a single port.
+//
+// The proxy looks up no name that is not listed, and connects to a private address only if
+// that address is listed too. It passes TLS through unopened, so it cannot limit what is sent to a listed host.
 package proxy
 
 import (
@@ -23,7 +26,8 @@ import (
 
 const dialTimeout = 20 * time.Second
 
-// Proxy serves CONNECT and plain HTTP.
+// A Proxy serves CONNECT and plain HTTP requests. Set all its fields before [Proxy.Serve],
+// and leave them unchanged after. Its functions are called from many goroutines at once.
 type Proxy struct {
 	Hosts Hosts
 	// OnRefusal is told of each refusal, since few clients show a proxy's reason.
@@ -34,12 +38,12 @@ type Proxy struct {
 	Lookup func(ctx context.Context, network, name string) ([]netip.Addr, error)
 }
 
-// refusal is an error of policy, not of the network.
+// A refusal is the error for a destination that is not allowed, as opposed to one that cannot be reached.
 type refusal string
 
 func (r refusal) Error() string { return string(r) }
 
-// Serve runs until the listener is closed.
+// Serve accepts connections until the listener is closed.
 func (p *Proxy) Serve(listener net.Listener) {
 	transport := &http.Transport{
 		DialContext:        func(ctx context.Context, _, address string) (net.Conn, error) { return p.dial(ctx, address) },
@@ -50,7 +54,7 @@ func (p *Proxy) Serve(listener net.Listener) {
 	quiet := log.New(io.Discard, "", 0)
 	forward := &httputil.ReverseProxy{
 		Rewrite:   func(r *httputil.ProxyRequest) { r.Out.URL.RawQuery = r.In.URL.RawQuery },
-		Transport: transport, ErrorHandler: p.fail, ErrorLog: quiet,
+		Transport: transport, ErrorHandler: p.writeError, ErrorLog: quiet,
 	}
 	server := &http.Server{ReadHeaderTimeout: dialTimeout, IdleTimeout: time.Minute, ErrorLog: quiet}
 	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -60,11 +64,11 @@ func (p *Proxy) Serve(listener net.Listener) {
 			forward.ServeHTTP(w, r)
 		}
 	})
-	_ = server.Serve(limit(listener))
+	_ = server.Serve(limitConnections(listener))
 	server.Close()
 }
 
-func (p *Proxy) fail(w http.ResponseWriter, _ *http.Request, err error) {
+func (p *Proxy) writeError(w http.ResponseWriter, _ *http.Request, err error) {
 	status := http.StatusBadGateway
 	if reason, ok := errors.AsType[refusal](err); ok {
 		status = http.StatusForbidden
@@ -73,10 +77,11 @@ func (p *Proxy) fail(w http.ResponseWriter, _ *http.Request, err error) {
 	http.Error(w, err.Error(), status)
 }
 
+// tunnel answers a CONNECT request.
 func (p *Proxy) tunnel(w http.ResponseWriter, r *http.Request) {
 	remote, err := p.dial(r.Context(), r.Host)
 	if err != nil {
-		p.fail(w, r, err)
+		p.writeError(w, r, err)
 		return
 	}
 	client, buffered, err := http.NewResponseController(w).Hijack()
@@ -86,7 +91,7 @@ func (p *Proxy) tunnel(w http.ResponseWriter, r *http.Request) {
 	}
 	_, _ = io.WriteString(client, "HTTP/1.1 200 Connection established\r\n\r\n")
 	_, _ = io.CopyN(remote, buffered, int64(buffered.Reader.Buffered()))
-	join(client, remote)
+	copyBothWays(client, remote)
 }
 
 // dial resolves a name once and connects to an address that it has checked, so a
@@ -127,13 +132,15 @@ func (p *Proxy) dial(ctx context.Context, target string) (net.Conn, error) {
 		}
 		dialer := net.Dialer{Timeout: max(dialTimeout/time.Duration(len(addresses)), 3*time.Second)}
 		var conn net.Conn
-		if conn, err = dialer.DialContext(ctx, "tcp", netip.AddrPortFrom(address, uint16(port)).String()); err == nil {
+		conn, err = dialer.DialContext(ctx, "tcp", netip.AddrPortFrom(address, uint16(port)).String())
+		if err == nil {
 			return conn, nil
 		}
 	}
 	return nil, cmp.Or(err, fmt.Errorf("%s has no address", name))
 }
 
+// dialThrough opens a tunnel to target through another proxy.
 func dialThrough(ctx context.Context, upstream *url.URL, target string) (net.Conn, error) {
 	dial, port := new(net.Dialer).DialContext, "80"
 	if upstream.Scheme == "https" {
@@ -149,8 +156,9 @@ func dialThrough(ctx context.Context, upstream *url.URL, target string) (net.Con
 		request.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(upstream.User.Username()+":"+password)))
 	}
 	var response *http.Response
-	if err = request.Write(conn); err == nil {
-		// One byte at a time, so as to leave what the server sends first.
+	err = request.Write(conn)
+	if err == nil {
+		// A larger read could swallow what the target sends first.
 		response, err = http.ReadResponse(bufio.NewReader(oneByteReader{conn}), request)
 	}
 	if err == nil && response.StatusCode != http.StatusOK {

@@ -9,9 +9,9 @@ import (
 // maxConnections keeps a command from using up the server's file descriptors.
 const maxConnections = 256
 
-// Relay joins each connection to one from dial, until the listener is closed.
+// Relay forwards each connection that it accepts to a new one from dial, until the listener is closed.
 func Relay(listener net.Listener, dial func() (net.Conn, error)) {
-	listener = limit(listener)
+	listener = limitConnections(listener)
 	for {
 		client, err := listener.Accept()
 		if err != nil {
@@ -19,7 +19,7 @@ func Relay(listener net.Listener, dial func() (net.Conn, error)) {
 		}
 		go func() {
 			if remote, err := dial(); err == nil {
-				join(client, remote)
+				copyBothWays(client, remote)
 			} else {
 				client.Close()
 			}
@@ -27,35 +27,37 @@ func Relay(listener net.Listener, dial func() (net.Conn, error)) {
 	}
 }
 
-// join copies both ways until both have ended, passing on each half's end.
-func join(a, b net.Conn) {
-	var copies sync.WaitGroup
-	for _, way := range [][2]net.Conn{{a, b}, {b, a}} {
-		copies.Go(func() {
-			_, err := io.Copy(way[0], way[1])
-			if half, ok := way[0].(halfCloser); err != nil || !ok || half.CloseWrite() != nil {
-				way[0].Close()
-			}
-		})
-	}
-	copies.Wait()
+// copyBothWays copies between two connections until both directions have ended, and then closes them.
+func copyBothWays(a, b net.Conn) {
+	var reverse sync.WaitGroup
+	reverse.Go(func() { forward(b, a) })
+	forward(a, b)
+	reverse.Wait()
 	a.Close()
 	b.Close()
 }
 
-type halfCloser interface{ CloseWrite() error }
+// forward copies one direction and passes on its end. Where it can, it leaves the other direction open.
+func forward(to, from net.Conn) {
+	_, err := io.Copy(to, from)
+	half, ok := to.(interface{ CloseWrite() error })
+	if err != nil || !ok || half.CloseWrite() != nil {
+		to.Close()
+	}
+}
 
-// limited differs from netutil.LimitListener in that its connections can be half closed.
-type limited struct {
+// A limitedListener closes any connection past maxConnections at once.
+// Unlike those of netutil.LimitListener, its connections can be half closed.
+type limitedListener struct {
 	net.Listener
-	open chan struct{}
+	open chan struct{} // holds a value for each open connection
 }
 
-func limit(listener net.Listener) net.Listener {
-	return limited{listener, make(chan struct{}, maxConnections)}
+func limitConnections(listener net.Listener) net.Listener {
+	return limitedListener{listener, make(chan struct{}, maxConnections)}
 }
 
-func (l limited) Accept() (net.Conn, error) {
+func (l limitedListener) Accept() (net.Conn, error) {
 	for {
 		conn, err := l.Listener.Accept()
 		if err != nil {

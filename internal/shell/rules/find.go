@@ -10,19 +10,21 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// maxWork bounds the bytes of all the commands found, which nesting multiplies.
-const maxWork = 1 << 20
+// maxBytes bounds the bytes of all the commands found, which nesting multiplies.
+const maxBytes = 1 << 20
 
-// word is an argument. A dynamic one is known only when the command runs.
+// A word is a program's name or an argument. A dynamic one is known only when the command runs.
 type word struct {
 	text    string
 	dynamic bool
 }
 
-// command is one program and its arguments, or else a reason to doubt what will run.
+func isDynamic(w word) bool { return w.dynamic }
+
+// A command is one program and its arguments, or else the reason why they are unknown.
 type command struct {
-	words []word
-	doubt string
+	words   []word
+	unknown string
 }
 
 func (c command) String() string {
@@ -33,20 +35,21 @@ func (c command) String() string {
 	return strings.Join(texts, " ")
 }
 
-// finder collects every command in a script, wherever it is nested.
+// A finder collects every command in a script, wherever it is nested. Each check uses a new one.
 type finder struct {
 	found []command
-	work  int
+	bytes int // in all the commands so far
 }
 
-func (f *finder) doubt(format string, args ...any) {
-	f.found = append(f.found, command{doubt: fmt.Sprintf(format, args...)})
+// unknown records that something will run which cannot be identified, and why.
+func (f *finder) unknown(format string, args ...any) {
+	f.found = append(f.found, command{unknown: fmt.Sprintf(format, args...)})
 }
 
 func (f *finder) script(source string) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(source), "")
 	if err != nil {
-		f.doubt("it does not parse (%v)", err)
+		f.unknown("it does not parse (%v)", err)
 		return
 	}
 	syntax.Walk(file, func(node syntax.Node) bool {
@@ -58,36 +61,37 @@ func (f *finder) script(source string) {
 				f.assignment(node.Name.Value)
 			}
 		}
-		return f.work <= maxWork
+		return f.bytes <= maxBytes
 	})
 }
 
 func (f *finder) command(words []word) {
-	if f.work > maxWork {
+	if f.bytes > maxBytes {
 		return
 	}
 	for _, w := range words {
-		f.work += len(w.text) + 1
+		f.bytes += len(w.text) + 1
 	}
 	switch {
-	case f.work > maxWork:
-		f.doubt("it is too deeply nested")
+	case f.bytes > maxBytes:
+		f.unknown("it is too deeply nested")
 	case len(words) == 0:
 	case words[0].dynamic:
-		f.doubt("the program %.200q is known only when it runs", words[0].text)
+		f.unknown("the program %.200q is known only when it runs", words[0].text)
 	default:
 		f.found = append(f.found, command{words: words})
 		f.unwrap(program(words[0].text), words[1:])
 	}
 }
 
-// assignment doubts the variables that make a shell run code of their own.
+// assignment records a variable as an unknown command if setting it can make a program run other code.
 func (f *finder) assignment(name string) {
 	if slices.Contains([]string{"BASH_ENV", "PROMPT_COMMAND", "PS4", "LD_PRELOAD"}, name) || strings.HasPrefix(name, "BASH_FUNC_") {
-		f.doubt("it sets %s", name)
+		f.unknown("it sets %s", name)
 	}
 }
 
+// readWords removes the quotes from literal words, and marks all others as dynamic.
 func readWords(source string, args []*syntax.Word) []word {
 	words := make([]word, len(args))
 	for i, arg := range args {
@@ -103,6 +107,7 @@ func readWords(source string, args []*syntax.Word) []word {
 	return words
 }
 
+// isLiteral reports whether a word has no variable, substitution or unquoted wildcard.
 func isLiteral(parts []syntax.WordPart, quoted bool) bool {
 	var unquoted strings.Builder
 	for _, part := range parts {
@@ -121,22 +126,25 @@ func isLiteral(parts []syntax.WordPart, quoted bool) bool {
 	return quoted || !pattern.HasMeta(unquoted.String(), 0)
 }
 
-func parsePrefix(text string) (p prefix, err error) {
-	var args []*syntax.Word
-	for arg, err := range syntax.NewParser().WordsSeq(strings.NewReader(text)) {
-		if err != nil {
-			return nil, fmt.Errorf("the command rule %q does not parse (%w): give one command's first words, such as \"git push\"", text, err)
+func parsePrefixes(texts []string) ([]prefix, error) {
+	prefixes := make([]prefix, len(texts))
+	for i, text := range texts {
+		var args []*syntax.Word
+		for arg, err := range syntax.NewParser().WordsSeq(strings.NewReader(text)) {
+			if err != nil {
+				return nil, fmt.Errorf("the command rule %q does not parse (%w): give one command's first words, such as \"git push\"", text, err)
+			}
+			args = append(args, arg)
 		}
-		args = append(args, arg)
-	}
-	for _, w := range readWords(text, args) {
-		if w.dynamic {
-			return nil, fmt.Errorf("the command rule %q has a wildcard or variable: a rule is a plain prefix, such as \"git push\"", text)
+		if len(args) == 0 {
+			return nil, fmt.Errorf("the command rule %q is empty: give a command's first words, such as \"git push\"", text)
 		}
-		p = append(p, w.text)
+		for _, w := range readWords(text, args) {
+			if w.dynamic {
+				return nil, fmt.Errorf("the command rule %q has a wildcard or variable: a rule is a plain prefix, such as \"git push\"", text)
+			}
+			prefixes[i] = append(prefixes[i], w.text)
+		}
 	}
-	if len(p) == 0 {
-		return nil, fmt.Errorf("the command rule %q is empty: give a command's first words, such as \"git push\"", text)
-	}
-	return p, nil
+	return prefixes, nil
 }

@@ -1,10 +1,14 @@
 // Package rules decides whether a shell command may run, must be approved, or is refused.
 //
-// Rules express intent. They see the commands that a script spells out, not what
-// those programs go on to do, so the boundary is the kernel's and not this package's.
+// It parses a script and checks every command in it, including those that are nested in substitutions
+// or passed to programs such as env and xargs. What cannot be known before it runs must be approved.
+//
+// Rules are not a security boundary; the kernel's confinement is. They see the commands
+// that a script spells out, and not what those programs go on to do.
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -26,32 +30,29 @@ type Decision struct {
 	Reason string
 }
 
-// Set is a user's rules. Each is a command prefix, such as "git push".
+// A Set holds a user's rules. Each is a command prefix, such as "git push".
+// [New] makes it and it never changes, so it is safe for concurrent use.
 type Set struct{ allow, ask, deny []prefix }
 
 type prefix []string
 
 // New parses rules. With any allow rule, a command that matches no rule is refused.
 func New(allow, ask, deny []string) (*Set, error) {
-	s := new(Set)
-	for list, texts := range map[*[]prefix][]string{&s.allow: allow, &s.ask: ask, &s.deny: deny} {
-		for _, text := range texts {
-			p, err := parsePrefix(text)
-			if err != nil {
-				return nil, err
-			}
-			*list = append(*list, p)
-		}
+	allowRules, allowErr := parsePrefixes(allow)
+	askRules, askErr := parsePrefixes(ask)
+	denyRules, denyErr := parsePrefixes(deny)
+	if err := cmp.Or(allowErr, askErr, denyErr); err != nil {
+		return nil, err
 	}
-	return s, nil
+	return &Set{allowRules, askRules, denyRules}, nil
 }
 
-// Empty reports whether every command may run.
-func (s *Set) Empty() bool { return len(s.allow)+len(s.ask)+len(s.deny) == 0 }
+// empty reports whether every command may run.
+func (s *Set) empty() bool { return len(s.allow)+len(s.ask)+len(s.deny) == 0 }
 
 // Check decides on a script, and on the names of the variables that it is given.
 func (s *Set) Check(script string, variables []string) (worst Decision) {
-	if s.Empty() {
+	if s.empty() {
 		return worst
 	}
 	var f finder
@@ -69,15 +70,15 @@ func (s *Set) Check(script string, variables []string) (worst Decision) {
 
 // CheckOpaque decides on a script in a language that this package cannot read.
 func (s *Set) CheckOpaque() Decision {
-	if s.Empty() {
+	if s.empty() {
 		return Decision{}
 	}
-	return s.decide(command{doubt: "it is not written for a POSIX shell"})
+	return s.decide(command{unknown: "it is not written for a POSIX shell"})
 }
 
 func (s *Set) decide(c command) Decision {
-	if c.doubt != "" {
-		return Decision{Ask, "the command rules cannot be checked, because " + c.doubt}
+	if c.unknown != "" {
+		return Decision{Ask, "the command rules cannot be checked, because " + c.unknown}
 	}
 	denied, denyRule := bestMatch(s.deny, c)
 	if denied == yes {
@@ -99,16 +100,17 @@ func (s *Set) decide(c command) Decision {
 	return Decision{}
 }
 
-// harmless are the parts of the shell's language that need no allow rule.
+// harmless lists the parts of the shell's language that need no allow rule.
 var harmless = []string{":", "[", "cd", "echo", "exit", "false", "pwd", "true"}
 
-// starts is the strict match, for allowing: word for word from the first.
+// starts reports whether a command begins with the prefix, word for word. Allow rules use this strict match.
 func (p prefix) starts(c command) bool {
 	return len(c.words) >= len(p) && slices.EqualFunc(p, c.words[:len(p)], func(want string, w word) bool {
 		return !w.dynamic && w.text == want
 	})
 }
 
+// A match says whether a command matches a rule. It is maybe if that depends on a dynamic word.
 type match int
 
 const (
@@ -129,10 +131,10 @@ func bestMatch(rules []prefix, c command) (best match, rule string) {
 	return best, rule
 }
 
-// program ignores the folder, and case as some file systems do.
+// program returns the name by which rules know a program. It ignores the folder, and also case, as some file systems do.
 func program(name string) string { return strings.ToLower(path.Base(name)) }
 
-// matches is the loose match, for denying and asking. The rule's options may stand
+// matches is the loose match that deny and ask rules use. The rule's options may stand
 // anywhere, and the command's other options are passed over, so "git push --force"
 // matches "git -C sub push origin --force".
 func (p prefix) matches(args []word) match {
@@ -143,7 +145,7 @@ func (p prefix) matches(args []word) match {
 		case !isOption(want):
 			plain = append(plain, want)
 		case hasOption(args, want):
-		case slices.ContainsFunc(args, func(w word) bool { return w.dynamic }):
+		case slices.ContainsFunc(args, isDynamic):
 			result = maybe
 		default:
 			return no
@@ -154,7 +156,7 @@ func (p prefix) matches(args []word) match {
 		switch {
 		case len(plain) == 0:
 		case w.dynamic:
-			result, plain = maybe, nil
+			return maybe
 		case w.text == plain[0]:
 			plain = plain[1:]
 		case !isOption(w.text) && !afterOption: // after an option, it may be that option's value
@@ -170,11 +172,12 @@ func (p prefix) matches(args []word) match {
 
 func isOption(text string) bool { return len(text) > 1 && text[0] == '-' }
 
-// hasOption finds --force in --force=x, and -rf in -fr or in -r -f.
+// hasOption reports whether the arguments include an option. It finds --force in --force=x, and -rf in -fr or in -r -f.
 func hasOption(args []word, want string) bool {
 	var letters strings.Builder
 	for _, w := range args {
-		if name, _, _ := strings.Cut(w.text, "="); name == want || w.text == want {
+		name, _, _ := strings.Cut(w.text, "=")
+		if name == want || w.text == want {
 			return true
 		}
 		if isOption(w.text) && w.text[1] != '-' {

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// wrapper is a program that runs the command in its later arguments.
+// A wrapper is a program that runs the command in its later arguments.
 type wrapper struct {
 	valued   string // its options that take the next word as their value
 	operands int    // words between its options and the command
@@ -39,66 +39,61 @@ var shells = []string{"ash", "bash", "dash", "fish", "ksh", "sh", "zsh"}
 func (f *finder) unwrap(name string, args []word) {
 	w, wraps := wrappers[name]
 	switch {
-	case name == "command" && (hasLeadingOption(args, "-v") || hasLeadingOption(args, "-V")): // only looks one up
-	case name == "env" && slices.ContainsFunc(args, func(w word) bool {
-		return strings.HasPrefix(w.text, "-S") || strings.HasPrefix(w.text, "--split")
-	}):
-		f.doubt("env -S splits its own command")
+	case name == "command" && len(args) > 0 && (args[0].text == "-v" || args[0].text == "-V"): // it only looks a command up
+	case name == "env" && slices.ContainsFunc(args, isSplitOption):
+		f.unknown("env -S splits its own command")
 	case name == "xargs":
-		if inner := f.skip(w, args); len(inner) > 0 {
+		if inner := f.skipOwnArgs(w, args); len(inner) > 0 {
 			f.command(append(withPlaceholder(inner, xargsPlaceholder(args)), word{"(input)", true}))
 		}
 	case name == "watch":
-		f.joinedScript(f.skip(w, args))
+		f.joinedScript(f.skipOwnArgs(w, args))
 	case name == "flock" || name == "su" || name == "runuser" || name == "script":
-		if script := commandOption(args); script != nil {
-			f.joinedScript(script)
+		if i := indexOf(args, "-c", "--command"); i+1 < len(args) {
+			f.joinedScript(args[i+1 : i+2])
 		}
 		if wraps {
-			f.command(f.skip(w, args))
+			f.command(f.skipOwnArgs(w, args))
 		}
 	case wraps:
-		f.command(f.skip(w, args))
+		f.command(f.skipOwnArgs(w, args))
 	case slices.Contains(shells, name):
 		f.shell(name, args)
 	case name == "eval":
-		f.joinedScript(f.skip(wrapper{}, args))
+		f.joinedScript(f.skipOwnArgs(wrapper{}, args))
 	case name == "trap":
-		if args = f.skip(wrapper{}, args); len(args) > 1 {
-			f.joinedScript(args[:1])
+		if operands := f.skipOwnArgs(wrapper{}, args); len(operands) > 1 {
+			f.joinedScript(operands[:1])
 		}
 	case name == "alias":
-		f.doubt("an alias renames a command")
+		f.unknown("an alias renames a command")
 	case name == "source" || name == ".":
 		f.scriptFile(name, args)
 	case name == "find":
 		for i, arg := range args {
-			if f.work <= maxWork && slices.Contains([]string{"-exec", "-execdir", "-ok", "-okdir"}, arg.text) {
+			if f.bytes <= maxBytes && slices.Contains([]string{"-exec", "-execdir", "-ok", "-okdir"}, arg.text) {
 				inner := args[i+1:]
-				if end := slices.IndexFunc(inner, func(w word) bool { return w.text == ";" || w.text == "+" }); end >= 0 {
-					inner = inner[:end]
-				}
+				inner = inner[:indexOf(inner, ";", "+")]
 				f.command(withPlaceholder(inner, "{}"))
 			}
 		}
 	}
 }
 
-// commandOption returns the script that follows -c or --command, as a list of one word, or nil.
-func commandOption(args []word) []word {
-	i := slices.IndexFunc(args, func(w word) bool { return w.text == "-c" || w.text == "--command" })
-	if i < 0 || i == len(args)-1 {
-		return nil
+// indexOf returns the index of the first argument that is one of the texts, or len(args) if none is.
+func indexOf(args []word, texts ...string) int {
+	if i := slices.IndexFunc(args, func(w word) bool { return slices.Contains(texts, w.text) }); i >= 0 {
+		return i
 	}
-	return args[i+1 : i+2]
+	return len(args)
 }
 
-func hasLeadingOption(args []word, option string) bool {
-	return len(args) > 0 && args[0].text == option
+func isSplitOption(w word) bool {
+	return strings.HasPrefix(w.text, "-S") || strings.HasPrefix(w.text, "--split")
 }
 
-// skip passes over a wrapper's own arguments.
-func (f *finder) skip(w wrapper, args []word) []word {
+// skipOwnArgs returns the arguments that follow a wrapper's own, and checks any variables that those set.
+func (f *finder) skipOwnArgs(w wrapper, args []word) []word {
 	valued := strings.Fields(w.valued)
 	for ; len(args) > 0; args = args[1:] {
 		text := args[0].text
@@ -118,14 +113,15 @@ func (f *finder) skip(w wrapper, args []word) []word {
 	return nil
 }
 
-// takesValue also finds an option at the end of a cluster, as -o is in -euo.
+// takesValue reports whether an argument is one of the valued options, or a cluster that ends in one, as -euo ends in -o.
 func takesValue(valued []string, text string) bool {
 	cluster := isOption(text) && text[1] != '-' && !slices.Contains(valued, text[:2])
 	return slices.Contains(valued, text) || cluster && slices.Contains(valued, "-"+text[len(text)-1:])
 }
 
+// shell finds the script that a shell is told to run.
 func (f *finder) shell(name string, args []word) {
-	rest := f.skip(wrapper{valued: "-o -O --rcfile --init-file"}, args)
+	rest := f.skipOwnArgs(wrapper{valued: "-o -O --rcfile --init-file"}, args)
 	options := args[:len(args)-len(rest)]
 	switch {
 	case hasOption(options, "--version") || hasOption(options, "--help"):
@@ -138,17 +134,18 @@ func (f *finder) shell(name string, args []word) {
 	}
 }
 
-// scriptFile lets a named script run like any other program, but not one that arrives as input.
+// scriptFile lets a script in a named file run like any other program. One that arrives as input is unknown.
 func (f *finder) scriptFile(name string, args []word) {
 	if len(args) == 0 || args[0].dynamic || strings.HasPrefix(args[0].text, "/dev/") || strings.HasPrefix(args[0].text, "/proc/") {
-		f.doubt("%s reads commands that are known only when it runs", name)
+		f.unknown("%s reads commands that are known only when it runs", name)
 	}
 }
 
+// joinedScript searches the script that the arguments make when joined with spaces, as eval joins them.
 func (f *finder) joinedScript(args []word) {
 	script := command{words: args}.String()
-	if slices.ContainsFunc(args, func(w word) bool { return w.dynamic }) {
-		f.doubt("the script %.200q is known only when it runs", script)
+	if slices.ContainsFunc(args, isDynamic) {
+		f.unknown("the script %.200q is known only when it runs", script)
 	} else {
 		f.script(script)
 	}
