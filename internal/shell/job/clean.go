@@ -3,21 +3,16 @@ package job
 import (
 	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
 )
 
 var (
 	// escapes matches the sequences that set colours and modes, erase, or move the cursor. They hold no text.
-	escapes = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\x1b(\[[0-?]*([@-~]|[!$]p)|\[\d q|[()][0B]|[78=>M])`)
-	})
+	escapes = regexp.MustCompile(`\x1b(\[[0-?]*([@-~]|[!$]p)|\[\d q|[()][0B]|[78=>M])`)
 	// partialEscape matches the beginning of such a sequence at the end of the output.
-	partialEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b(\[[0-?]*)?$`) })
+	partialEscape = regexp.MustCompile(`\x1b(\[[0-?]*)?$`)
 	// controlStrings matches text that a terminal does not show, such as a window's title or a link's address.
-	controlStrings = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\x1b[\]PX^_][^\x07\x1b]*(\x07|\x1b\\)`)
-	})
+	controlStrings = regexp.MustCompile(`\x1b[\]PX^_][^\x07\x1b]*(\x07|\x1b\\)`)
 	// toFirstColumn rewrites the escapes that do what a carriage return does.
 	toFirstColumn = strings.NewReplacer("\x1b[G", "\r", "\x1b[0G", "\r", "\x1b[1G", "\r")
 )
@@ -32,7 +27,7 @@ func plain(raw []byte) string {
 // the earlier states of a progress bar. It reports whether any text was lost that way.
 func fold(raw []byte) (text string, lost bool) {
 	text = mapLines(raw, func(line string) string {
-		visible := controlStrings().ReplaceAllLiteralString(line, "")
+		visible := controlStrings.ReplaceAllLiteralString(line, "")
 		lost = lost || visible != line
 		line = removeEscapes(visible)
 		if line == visible && holdsRecords(line) {
@@ -66,7 +61,7 @@ func mapLines(raw []byte, convert func(line string) string) string {
 }
 
 func removeEscapes(line string) string {
-	return escapes().ReplaceAllLiteralString(toFirstColumn.Replace(line), "")
+	return escapes.ReplaceAllLiteralString(toFirstColumn.Replace(line), "")
 }
 
 // holdsRecords reports whether the carriage returns in a line end records, as in a file from
@@ -102,7 +97,8 @@ func applyBackspaces(line string) (text string, lost bool) {
 	kept := make([]rune, 0, len(line))
 	for _, r := range line {
 		if r == '\b' && len(kept) > 0 {
-			kept, lost = kept[:len(kept)-1], true
+			kept = kept[:len(kept)-1]
+			lost = true
 		} else if r != '\b' {
 			kept = append(kept, r)
 		}
@@ -110,7 +106,8 @@ func applyBackspaces(line string) (text string, lost bool) {
 	return string(kept), lost
 }
 
-// showControls keeps apart what control characters separate, such as the names from find -print0.
+// showControls replaces control characters with their pictures. Removing them would run together
+// what they separate, such as the names from find -print0.
 func showControls(line string) string {
 	return strings.Map(func(r rune) rune {
 		if isControl(r) {

@@ -9,7 +9,7 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/tool/word"
 )
 
-// Excerpt is clean text from a Log.
+// An Excerpt is a part of a [Log] as plain text, with an account of what it leaves out.
 type Excerpt struct {
 	Text           string
 	Start, End     int64 // the offsets covered
@@ -17,17 +17,17 @@ type Excerpt struct {
 	Folded         bool  // text that a terminal would overwrite or hide is left out
 }
 
-// Cost is what clean text takes of a budget: its size in JSON, the form that some hosts show to the model.
+// Cost returns how much of a budget plain text takes. That is its size in JSON, the form that some hosts show to the model.
 func Cost(text string) int {
 	return len(text) + strings.Count(text, "\n") + strings.Count(text, "\t") + strings.Count(text, `"`) + strings.Count(text, `\`)
 }
 
-// Since returns everything from an offset on, or if that is more than budget
-// bytes, its beginning and its end.
+// Since returns everything from an offset on or, if that costs more than budget, its beginning and its end.
+// While the log is growing, a character or escape sequence that is only partly written is left for the next call.
 func (l *Log) Since(from int64, budget int, growing bool) Excerpt {
 	end := l.Size()
 	if growing {
-		end = max(from, l.settled(end))
+		end = max(from, l.completeEnd(end))
 	}
 	gapFrom, gapTo := l.Dropped()
 	hasGap := gapFrom < gapTo && from < gapTo
@@ -37,7 +37,8 @@ func (l *Log) Since(from int64, budget int, growing bool) Excerpt {
 		if end-from <= room && !hasGap {
 			e.Text, e.Folded = fold(l.Bytes(from, end))
 		} else {
-			e.CutFrom, e.CutTo = l.lineStart(min(end, from+room/3), room/8), l.lineStart(max(from, end-room/2), room/8)
+			e.CutFrom = l.lineStart(min(end, from+room/3), room/8)
+			e.CutTo = l.lineStart(max(from, end-room/2), room/8)
 			if hasGap {
 				e.CutFrom, e.CutTo = min(e.CutFrom, gapFrom), max(e.CutTo, gapTo)
 			}
@@ -82,7 +83,7 @@ func Page(logs [2]*Log, from int64, budget int) (texts [2]string, next int64) {
 	}
 }
 
-// lineStart moves an offset back to the start of its line if that is within reach, else of its word or rune.
+// lineStart moves an offset back to the start of its line if that is within reach, and otherwise to the start of its word or rune.
 func (l *Log) lineStart(offset, reach int64) int64 {
 	before := l.Bytes(max(0, offset-reach), offset)
 	if i := bytes.LastIndexByte(before, '\n'); i >= 0 {
@@ -103,10 +104,10 @@ func (l *Log) runeStart(offset int64) int64 {
 	return offset
 }
 
-// settled moves the end back before a rune or an escape sequence that is only partly written.
-func (l *Log) settled(end int64) int64 {
-	const longestEscape = 64
-	if partial := partialEscape().Find(l.Bytes(max(0, end-longestEscape), end)); partial != nil {
+// completeEnd moves the end back before a rune or an escape sequence that is only partly written.
+func (l *Log) completeEnd(end int64) int64 {
+	const maxEscape = 64
+	if partial := partialEscape.Find(l.Bytes(max(0, end-maxEscape), end)); partial != nil {
 		return end - int64(len(partial))
 	}
 	if start := l.runeStart(end - 1); start >= 0 && !utf8.FullRune(l.Bytes(start, end)) {

@@ -48,23 +48,24 @@ func measureLines(unfinished int, input string) (int, error) {
 
 // sendFirstInput sends the input that a job starts with, ahead of any Write.
 func (j *Job) sendFirstInput(input string) {
-	j.writing.Lock()
+	j.writeMu.Lock()
 	go func() {
-		defer j.writing.Unlock()
+		defer j.writeMu.Unlock()
 		// A command need not read its input, so a failure matters only to a later Write.
 		j.firstInputErr = j.write(input, !j.TTY)
 	}()
 }
 
 // Write sends input to the job, and then the end of input if asked.
+// On Unix it fails if the job has not taken the input within five seconds.
 func (j *Job) Write(input string, end bool) error {
 	if !j.takesInput {
 		return ErrNoInput
 	}
 	// The deadline also ends an earlier write that is stuck. Windows pipes have none.
 	_ = j.process.Stdin.SetWriteDeadline(time.Now().Add(writeTimeout))
-	j.writing.Lock()
-	defer j.writing.Unlock()
+	j.writeMu.Lock()
+	defer j.writeMu.Unlock()
 	if err := j.firstInputErr; err != nil {
 		j.firstInputErr = nil
 		return fmt.Errorf("the rest of the stdin that it started with is dropped, as %w", err)
@@ -80,13 +81,14 @@ func (j *Job) write(input string, end bool) error {
 	if j.TTY {
 		return j.writeTerminal(input, end)
 	}
-	if err := j.send(input); err != nil || !end {
-		return err
+	err := j.send(input)
+	if err == nil && end {
+		return j.process.Stdin.Close()
 	}
-	return j.process.Stdin.Close()
+	return err
 }
 
-// writeTerminal refuses a line that the kernel would cut short without a word.
+// writeTerminal sends input to a terminal, unless it has a line that the kernel would silently cut short.
 func (j *Job) writeTerminal(input string, end bool) error {
 	unfinished, collected := j.unfinishedLine, input
 	if isRaw(j.process.Stdin) {
@@ -106,7 +108,8 @@ func (j *Job) writeTerminal(input string, end bool) error {
 		if unfinished > 0 {
 			input += endOfInput
 		}
-		input, unfinished = input+endOfInput, 0
+		input += endOfInput
+		unfinished = 0
 	}
 	j.unfinishedLine = unfinished
 	return j.send(input)

@@ -1,4 +1,8 @@
-// Package job follows running commands: their output, input, time limit and end.
+// Package job keeps track of running commands: their output, their input, their time limit and their end.
+//
+// A [Table] holds one client's jobs. Each [Job] wraps a process that is already confined, and
+// collects its output in two [Log]s whether or not anyone reads it, so a command never blocks on a full pipe.
+// Output is read back as plain text within a budget, together with an account of whatever is left out.
 package job
 
 import (
@@ -11,7 +15,7 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/sandbox/confine"
 )
 
-// Status is where a job stands.
+// Status says whether a job is running or, if not, how it ended.
 type Status string
 
 const (
@@ -21,9 +25,13 @@ const (
 	Stopped  Status = "stopped"
 )
 
-// lastOutput is how long an exit waits for the pipes to end. A background
-// process holds them open, and must not hold up the result.
-const lastOutput = 25 * time.Millisecond
+// These bound the waits at a job's end.
+const (
+	drainTimeout = time.Second // for the pipes to close after the exit
+	// lingerDrainTimeout replaces drainTimeout if there are background processes, which hold the pipes open.
+	lingerDrainTimeout = 25 * time.Millisecond
+	killTimeout        = 5 * time.Second // for killed processes to go, since one may be stuck in the kernel
+)
 
 // State is a job at one moment.
 type State struct {
@@ -36,7 +44,10 @@ type State struct {
 	LeftoversTimedOut bool
 }
 
-// Job is one command.
+// A Job is one command together with every process that it starts. It is safe for concurrent use.
+//
+// [Table.Start] makes it. It is [Running] until its first process exits, though other processes may
+// linger until [Job.Stop] or the time limit. Its output can be read until the table forgets it.
 type Job struct {
 	ID string
 	Spec
@@ -44,32 +55,29 @@ type Job struct {
 	Logs    [2]*Log // stdout and stderr
 
 	process    *confine.Process
-	onChange   func(id string)
 	done       chan struct{} // closed when the status has left Running
 	takesInput bool
 
-	writing        sync.Mutex
+	writeMu        sync.Mutex
 	firstInputErr  error // why Spec.Input was not sent whole, until a Write has reported it
 	unfinishedLine int   // bytes that the terminal holds until their line ends
 
 	mu      sync.Mutex
 	state   State
-	ending  Status
+	ending  Status        // the status that it will end with: Exited, unless it is stopped or times out
 	changed chan struct{} // closed and replaced on new output, and at the exit
 	cursor  [2]int64      // how far each log has been read
 }
 
-var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
-
-func (j *Job) pump(from *os.File, log *Log) {
-	defer from.Close()
-	buffer := buffers.Get().(*[64 << 10]byte)
-	defer buffers.Put(buffer)
+// collect copies one of the process's streams to a log, until the stream ends.
+func (j *Job) collect(stream *os.File, log *Log) {
+	defer stream.Close()
+	buffer := make([]byte, 64<<10)
 	for {
-		n, err := from.Read(buffer[:])
+		n, err := stream.Read(buffer)
 		if n > 0 {
 			_, _ = log.Write(buffer[:n])
-			j.announce()
+			j.signalChange()
 		}
 		if err != nil {
 			return
@@ -77,54 +85,50 @@ func (j *Job) pump(from *os.File, log *Log) {
 	}
 }
 
-func (j *Job) announce() {
+func (j *Job) signalChange() {
 	j.mu.Lock()
+	defer j.mu.Unlock()
 	close(j.changed)
 	j.changed = make(chan struct{})
-	j.mu.Unlock()
-	j.onChange(j.ID)
 }
 
-// supervise runs until the job's last process has gone.
+// supervise collects the job's output, enforces its time limit and records its exit. It runs until the last process has gone.
 func (j *Job) supervise() {
 	p := j.process
 	if j.Timeout > 0 {
-		defer time.AfterFunc(j.Timeout, func() { j.end(TimedOut) }).Stop()
+		defer time.AfterFunc(j.Timeout, func() { j.kill(TimedOut) }).Stop()
 	}
 	drained := make(chan struct{})
 	go func() {
 		var stderr sync.WaitGroup
 		if p.Stderr != nil {
-			stderr.Go(func() { j.pump(p.Stderr, j.Logs[1]) })
+			stderr.Go(func() { j.collect(p.Stderr, j.Logs[1]) })
 		}
-		j.pump(p.Stdout, j.Logs[0])
+		j.collect(p.Stdout, j.Logs[0])
 		stderr.Wait()
 		close(drained)
 	}()
 
 	exit := p.Wait()
-	patience := time.Second
 	if exit.Lingering {
-		patience = lastOutput
-	}
-	select {
-	case <-drained:
-	case <-time.After(patience):
+		waitAtMost(drained, lingerDrainTimeout)
+	} else {
+		waitAtMost(drained, drainTimeout)
 	}
 	j.mu.Lock()
-	ending := j.ending
+	status := j.ending
 	j.mu.Unlock()
-	if ending != Exited || exit.Cause != "" {
-		j.waitGone()
-		if ending == Exited {
-			ending = Stopped
-		}
+	if status == Exited && exit.Cause != "" {
+		status = Stopped
+	}
+	if status != Exited {
+		waitAtMost(p.Gone(), killTimeout)
 	}
 	j.mu.Lock()
-	j.state = State{Status: ending, ExitCode: exit.Code, Cause: exit.Cause, Lingering: exit.Lingering, Elapsed: time.Since(j.Started)}
+	j.state = State{Status: status, ExitCode: exit.Code, Cause: exit.Cause, Lingering: exit.Lingering, Elapsed: time.Since(j.Started)}
 	j.mu.Unlock()
 	close(j.done)
-	j.announce()
+	j.signalChange()
 
 	<-p.Gone()
 	if p.Stdin != nil {
@@ -132,37 +136,34 @@ func (j *Job) supervise() {
 	}
 }
 
-func (j *Job) end(why Status) {
+// kill starts to end the job's processes. The first reason given becomes the job's status.
+func (j *Job) kill(reason Status) {
 	j.mu.Lock()
 	if j.ending == Exited {
-		j.ending = why
+		j.ending = reason
 	}
 	j.mu.Unlock()
 	j.process.Stop()
 }
 
-// waitGone gives up on a process that is stuck in the kernel.
-func (j *Job) waitGone() {
+func waitAtMost(done <-chan struct{}, timeout time.Duration) {
 	select {
-	case <-j.process.Gone():
-	case <-time.After(5 * time.Second):
+	case <-done:
+	case <-time.After(timeout):
 	}
 }
 
 // Stop ends the job and every process that it started, and waits for that.
 func (j *Job) Stop() {
-	j.end(Stopped)
-	j.waitGone()
-	select {
-	case <-j.done:
-	case <-time.After(2 * time.Second):
-	}
+	j.kill(Stopped)
+	waitAtMost(j.process.Gone(), killTimeout)
+	waitAtMost(j.done, 2*drainTimeout)
 }
 
-// Done is closed once the job is no longer running.
+// Done returns a channel that is closed once the job is no longer running.
 func (j *Job) Done() <-chan struct{} { return j.done }
 
-// NextEnd is Done for a running job. For one that has exited, it is closed once no process is left.
+// NextEnd returns [Job.Done] for a running job. For one that has exited, it returns a channel that is closed once no process is left.
 func (j *Job) NextEnd() <-chan struct{} {
 	if j.State().Lingering {
 		return j.process.Gone()
@@ -170,6 +171,7 @@ func (j *Job) NextEnd() <-chan struct{} {
 	return j.done
 }
 
+// State returns the job's state now.
 func (j *Job) State() State {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -186,9 +188,10 @@ func (j *Job) State() State {
 	return state
 }
 
+// active reports whether the job has any process left.
 func (s State) active() bool { return s.Status == Running || s.Lingering }
 
-// Unread returns the output that no earlier call has, within budget bytes.
+// Unread returns the output that no earlier call has returned, within budget bytes.
 func (j *Job) Unread(budget int) [2]Excerpt {
 	growing := j.State().active()
 	j.mu.Lock()
@@ -208,14 +211,14 @@ func (j *Job) excerpts(from [2]int64, budget int, growing bool) [2]Excerpt {
 	return [2]Excerpt{j.Logs[0].Since(from[0], budget-Cost(stderr.Text), growing), stderr}
 }
 
-// Cursor gives the offsets at which Unread will start.
+// Cursor returns the offsets at which Unread will start.
 func (j *Job) Cursor() [2]int64 {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return j.cursor
 }
 
-// Changed is closed at the next output, or at the exit.
+// Changed returns a channel that is closed at the next output, or at the exit.
 func (j *Job) Changed() <-chan struct{} {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -225,34 +228,45 @@ func (j *Job) Changed() <-chan struct{} {
 // WaitFor waits until the output past the given offsets matches, and reports
 // whether it did before ctx or the job's last process ended.
 func (j *Job) WaitFor(ctx context.Context, pattern *regexp.Regexp, from [2]int64) bool {
-	const window, overlap = 1 << 20, 8 << 10
 	for {
+		// Both are taken before the search, so that no output can arrive unnoticed after it.
 		changed, active := j.Changed(), j.State().active()
 		for i, log := range j.Logs {
-			for more := true; more; {
-				to := min(log.Size(), from[i]+window)
-				if to > from[i] && matches(pattern, log.Bytes(from[i], to)) {
-					return true
-				}
-				if more = to == from[i]+window && ctx.Err() == nil; to-from[i] > 2*overlap {
-					from[i] = log.lineStart(to-overlap, overlap)
-				}
+			if log.search(ctx, pattern, &from[i]) {
+				return true
 			}
 		}
 		if !active || ctx.Err() != nil {
 			return false
 		}
-		gone := j.process.Gone()
 		select {
 		case <-changed:
 		case <-ctx.Done():
-		case <-gone:
+		case <-j.process.Gone():
 			<-j.done
 		}
 	}
 }
 
-// matches looks at output as it is shown, and at any text that was overwritten before it could be.
+// search reports whether the output past an offset matches. It reads in overlapping windows,
+// and moves the offset on, so that a later search repeats little of the work.
+func (l *Log) search(ctx context.Context, pattern *regexp.Regexp, from *int64) bool {
+	const window, overlap = 1 << 20, 8 << 10
+	for {
+		size := min(l.Size()-*from, window)
+		if size > 0 && matches(pattern, l.Bytes(*from, *from+size)) {
+			return true
+		}
+		if size > 2*overlap {
+			*from = l.lineStart(*from+size-overlap, overlap)
+		}
+		if size < window || ctx.Err() != nil {
+			return false
+		}
+	}
+}
+
+// matches searches output as it is shown, and also any text that a terminal would have overwritten.
 func matches(pattern *regexp.Regexp, raw []byte) bool {
 	text, lost := fold(raw)
 	return pattern.MatchString(text) || lost && pattern.MatchString(plain(raw))

@@ -7,12 +7,13 @@ import (
 
 const (
 	inMemory = 64 << 10 // output up to this size never touches the disk
-	keptHead = 16 << 20
-	keptTail = 48 << 20
+	keptHead = 16 << 20 // the first bytes of a stream are always kept
+	keptTail = 48 << 20 // so are the latest ones
 )
 
-// Log keeps one output stream: its first bytes for good, and its latest in a ring.
-// Offsets count every byte ever written, kept or not.
+// A Log keeps one output stream in bounded space: its first bytes for good, and its latest in a ring.
+// Short output stays in memory, and the rest goes to a temporary file. Offsets count every byte
+// ever written, kept or not. A Log is safe for concurrent use, and lasts until its [Table] forgets the job.
 type Log struct {
 	dir        func() (string, error)
 	head, ring int64
@@ -30,7 +31,7 @@ type Log struct {
 
 func newLog(dir func() (string, error)) *Log { return &Log{dir: dir, head: keptHead, ring: keptTail} }
 
-// Write never fails, so that a full disk does not stop the command.
+// Write adds output to the log. It never fails, so that a full disk does not stop the command.
 func (l *Log) Write(p []byte) (int, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -40,9 +41,8 @@ func (l *Log) Write(p []byte) (int, error) {
 	}
 	l.memory = append(l.memory, p[:fits]...)
 	l.size += int64(fits)
-	if rest := p[fits:]; len(rest) > 0 {
-		l.spool(rest)
-		l.size += int64(len(rest))
+	if fits < len(p) {
+		l.spool(p[fits:])
 	}
 	return len(p), nil
 }
@@ -57,28 +57,22 @@ func (l *Log) spool(p []byte) {
 		l.latest = append(l.latest, p...)
 		l.latest = l.latest[max(0, len(l.latest)-inMemory):]
 	}
+	l.size += int64(len(p))
 }
 
-func (l *Log) writeFile(p []byte) (err error) {
+func (l *Log) writeFile(p []byte) error {
 	if l.file == nil {
-		if l.file, err = createSpool(l.dir); err != nil {
+		dir, err := l.dir()
+		if err != nil {
 			return err
 		}
+		l.file, err = os.CreateTemp(dir, "output-")
+		if err != nil {
+			return err
+		}
+		os.Remove(l.file.Name()) // where an open file can be unlinked, not even a crash leaves it behind
 	}
 	return l.transfer(p, l.size, l.file.WriteAt)
-}
-
-func createSpool(spoolDir func() (string, error)) (*os.File, error) {
-	dir, err := spoolDir()
-	if err != nil {
-		return nil, err
-	}
-	file, err := os.CreateTemp(dir, "output-")
-	if err == nil {
-		// Where an open file can be unlinked, not even a crash leaves it behind.
-		os.Remove(file.Name())
-	}
-	return file, err
 }
 
 // transfer reads or writes p at a stream offset, in as many pieces as the ring needs.
@@ -97,14 +91,14 @@ func (l *Log) transfer(p []byte, offset int64, at func([]byte, int64) (int, erro
 	return nil
 }
 
-// Size is the number of bytes written so far.
+// Size returns the number of bytes written so far.
 func (l *Log) Size() int64 {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.size
 }
 
-// Dropped gives the range of offsets that is no longer kept. It is empty if from equals to.
+// Dropped returns the range of offsets that is no longer kept. It is empty if from equals to.
 func (l *Log) Dropped() (from, to int64) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -142,7 +136,8 @@ func (l *Log) Bytes(from, to int64) []byte {
 
 func (l *Log) appendRange(out []byte, from, to int64) []byte {
 	if end := min(to, int64(len(l.memory))); from < end {
-		out, from = append(out, l.memory[from:end]...), end
+		out = append(out, l.memory[from:end]...)
+		from = end
 	}
 	if from >= to {
 		return out

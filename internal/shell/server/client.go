@@ -22,9 +22,8 @@ func stateDir() (string, error) { return serve.StateDir("shell") }
 
 // A client has jobs, and a cell in which they run.
 type client struct {
-	name     string
-	jobs     *job.Table
-	watchers watchers
+	name string
+	jobs *job.Table
 
 	mu   sync.Mutex // held while the cell is built
 	cell *cell
@@ -107,11 +106,4 @@ func (c *client) takeNotes() (notes []string) {
 	defer c.notesMu.Unlock()
 	notes, c.notes = c.notes, nil
 	return notes
-}
-
-func (c *client) job(id string) (*job.Job, error) {
-	if j := c.jobs.Find(id); j != nil {
-		return j, nil
-	}
-	return nil, fmt.Errorf("there is no job %.100q; list_jobs shows those that are kept", id)
 }

@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/mcptrio/mcptrio/internal/shell/job"
@@ -36,7 +35,7 @@ func (s *server) listJobsTool() tool.Tool {
 func (s *server) listJobs(ctx context.Context, call *tool.Call, _ struct{}) (jobList, error) {
 	list := jobList{Jobs: []jobSummary{}}
 	room, leftOut := call.Budget(), 0
-	for _, j := range slices.Backward(s.client(ctx).jobs.List()) {
+	for _, j := range s.client(ctx).jobs.List() {
 		state := j.State()
 		summary := jobSummary{JobID: j.ID, Status: string(state.Status), Background: state.Lingering, Seconds: int(state.Elapsed.Seconds()), Command: shorten(j.Command)}
 		if state.Status != job.Running {

@@ -16,7 +16,7 @@ func (s *server) diagnosePrompt() mcpserver.ServerPrompt {
 			mcp.WithArgument("job_id", mcp.RequiredArgument(), mcp.ArgumentDescription("From list_jobs"))),
 		Handler: func(ctx context.Context, request mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
 			c := s.client(ctx)
-			j, err := c.job(request.Params.Arguments["job_id"])
+			j, err := c.jobs.Find(request.Params.Arguments["job_id"])
 			if err != nil {
 				return nil, serve.PromptError(err)
 			}

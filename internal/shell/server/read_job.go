@@ -30,7 +30,7 @@ func (s *server) readJobTool() tool.Tool {
 
 func (s *server) readJob(ctx context.Context, call *tool.Call, args readArgs) (result, error) {
 	c := s.client(ctx)
-	j, err := c.job(args.JobID)
+	j, err := c.jobs.Find(args.JobID)
 	if err != nil {
 		return result{}, err
 	}

@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -26,7 +25,7 @@ func (c *client) jobAt(uri string) (*job.Job, error) {
 	if outputURI(id) != uri {
 		return nil, fmt.Errorf("%.200q is not of the form job://JOB_ID/output", uri)
 	}
-	return c.job(id)
+	return c.jobs.Find(id)
 }
 
 // transcript is a job's status and output from the start, with its notes.
@@ -52,14 +51,14 @@ func (s *server) outputTemplate() mcpserver.ServerResourceTemplate {
 
 // listOutputs needs no second page, as a client's jobs are few.
 func (s *server) listOutputs(ctx context.Context, _ string) (page []mcp.Resource, next string) {
-	for _, j := range slices.Backward(s.client(ctx).jobs.List()) {
+	for _, j := range s.client(ctx).jobs.List() {
 		page = append(page, mcp.NewResource(outputURI(j.ID), tool.OneLine(shorten(j.Command)), mcp.WithMIMEType("text/plain")))
 	}
 	return page, ""
 }
 
 func (s *server) completeJobID(ctx context.Context, _, typed string) (ids []string) {
-	for _, j := range slices.Backward(s.client(ctx).jobs.List()) {
+	for _, j := range s.client(ctx).jobs.List() {
 		if strings.HasPrefix(j.ID, typed) {
 			ids = append(ids, j.ID)
 		}
@@ -67,51 +66,31 @@ func (s *server) completeJobID(ctx context.Context, _, typed string) (ids []stri
 	return ids
 }
 
+// watchOutput calls changed after a job's new output and after its exit. No call is made once stop has returned.
 func (s *server) watchOutput(ctx context.Context, uri string, changed func(uri string)) (stop func(), err error) {
-	c := s.client(ctx)
-	j, err := c.jobAt(uri)
+	j, err := s.client(ctx).jobAt(uri)
 	if err != nil {
 		return nil, err
 	}
-	return c.watchers.add(&watcher{id: j.ID, changed: changed}), nil
-}
-
-type watchers struct {
-	mu  sync.Mutex
-	all []*watcher
-}
-
-type watcher struct {
-	id      string
-	changed func(uri string)
-	pending bool
-}
-
-func (ws *watchers) add(w *watcher) (stop func()) {
-	ws.mu.Lock()
-	defer ws.mu.Unlock()
-	ws.all = append(ws.all, w)
-	return func() {
-		ws.mu.Lock()
-		defer ws.mu.Unlock()
-		ws.all = slices.DeleteFunc(ws.all, func(other *watcher) bool { return other == w })
-	}
-}
-
-func (ws *watchers) notify(id string) {
-	ws.mu.Lock()
-	defer ws.mu.Unlock()
-	for _, w := range ws.all {
-		if w.id != id || w.pending {
-			continue
-		}
-		w.pending = true
-		time.AfterFunc(updateInterval, func() {
-			ws.mu.Lock()
-			defer ws.mu.Unlock()
-			if w.pending = false; slices.Contains(ws.all, w) {
-				w.changed(outputURI(id))
+	next := j.Changed()
+	stopped := make(chan struct{})
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		var due <-chan time.Time
+		for {
+			select {
+			case <-next:
+				next, due = nil, time.After(updateInterval)
+			case <-due:
+				next, due = j.Changed(), nil
+				changed(uri)
+			case <-stopped:
+				return
 			}
-		})
-	}
+		}
+	})
+	return sync.OnceFunc(func() {
+		close(stopped)
+		watching.Wait()
+	}), nil
 }

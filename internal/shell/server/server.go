@@ -84,8 +84,7 @@ func (s *server) client(ctx context.Context) *client {
 	defer s.mu.Unlock()
 	c := s.clients[name]
 	if c == nil {
-		c = &client{name: name}
-		c.jobs = &job.Table{SpoolDir: stateDir, OnChange: c.watchers.notify}
+		c = &client{name: name, jobs: &job.Table{SpoolDir: stateDir}}
 		s.clients[name] = c
 	}
 	return c

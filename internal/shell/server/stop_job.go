@@ -21,7 +21,7 @@ func (s *server) stopJobTool() tool.Tool {
 
 func (s *server) stopJob(ctx context.Context, call *tool.Call, args stopArgs) (result, error) {
 	c := s.client(ctx)
-	j, err := c.job(args.JobID)
+	j, err := c.jobs.Find(args.JobID)
 	if err != nil {
 		return result{}, err
 	}

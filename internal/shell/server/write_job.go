@@ -35,7 +35,7 @@ func (s *server) writeJobTool() tool.Tool {
 
 func (s *server) writeJob(ctx context.Context, call *tool.Call, args writeArgs) (result, error) {
 	c := s.client(ctx)
-	j, err := c.job(args.JobID)
+	j, err := c.jobs.Find(args.JobID)
 	if err != nil {
 		return result{}, err
 	}
