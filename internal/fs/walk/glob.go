@@ -2,9 +2,8 @@ package walk
 
 import (
 	"fmt"
+	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -12,123 +11,79 @@ import (
 )
 
 // A Glob picks out paths below the start of a walk. The zero value matches them all.
+// It never changes, so it is safe for concurrent use. A walk derives from it, for
+// each folder, the glob that is left to match there.
 type Glob struct {
-	pattern string // in doublestar's syntax
-	// orLiteral is pattern, in which brackets and braces also stand for themselves, as in app/[id]/*.tsx.
-	orLiteral string
-	word      string // in lower case; a name that holds it matches, whatever pattern says
-	byName    bool   // pattern is for the last name alone, at any depth
+	segments  []*segment // those that a name in this folder may match
+	selective bool       // false for the glob that matches everything
+	word      string     // in lower case; a name that holds it matches, whatever the segments say
 	dirOnly   bool
 	negated   bool
-	// Every match lies in the folder base and ends in tail, once it is in lower case. Most paths fail on these alone.
-	base, tail string
 }
 
-const globSyntax = `*?[]{}\`
+// anyDepth is the segment that matches any number of names.
+const anyDepth = "**"
 
-// maxCombinations bounds the work for one name, which is matched against each in turn.
-const maxCombinations = 1000
+// A segment is the part of a glob that matches one name.
+type segment struct {
+	text      string // as typed
+	pattern   string // in doublestar's syntax
+	orLiteral string // the pattern, in which brackets and braces also stand for themselves
+	suffix    string // in lower case; most names fail on this alone
+	exact     bool   // only the name that equals text matches
+	final     bool   // a name that matches completes the glob
+	next      *segment
+}
 
 // ParseGlob reads a doublestar glob. With no slash it matches a name at any
 // depth. A final slash asks for folders, and a leading ! for all that does not match.
-// Letters match in either case, except between brackets.
+//
+// Case counts between brackets, and in a glob that has a capital letter outside its extension.
+// In a folder that has an entry with a segment's very name, such as [id], the segment matches only that.
 func ParseGlob(text string) (Glob, error) {
-	var g Glob
-	g.pattern, g.negated = strings.CutPrefix(sandbox.LookAlike(text), "!")
-	g.pattern, g.dirOnly = strings.CutSuffix(g.pattern, "/")
-	if name := strings.TrimPrefix(g.pattern, "**/"); !strings.Contains(name, "/") {
-		g.pattern, g.byName = name, true
-	} else {
-		g.pattern = strings.TrimPrefix(strings.TrimPrefix(g.pattern, "./"), "/")
-		if base, _ := doublestar.SplitPattern(g.pattern); base != "." && !strings.Contains(g.pattern, `\`) {
-			g.base = strings.ToLower(base) + "/"
-		}
+	pattern, negated := strings.CutPrefix(sandbox.LookAlike(text), "!")
+	pattern, dirOnly := strings.CutSuffix(pattern, "/")
+	if !doublestar.ValidatePattern(pattern) {
+		return Glob{}, fmt.Errorf(`%.200q is not a usable glob; write one such as *.go, src/**/*.{ts,tsx} or \[id\]/*.js`, text)
 	}
-	if !doublestar.ValidatePattern(g.pattern) {
-		return g, fmt.Errorf(`%.200q is not a usable glob; write one such as *.go, src/**/*.{ts,tsx} or \[id\]/*.js`, text)
+	if hasTooManyCombinations(pattern) {
+		return Glob{}, fmt.Errorf("the braces of %.200q make more than %d combinations; use * for some of them", text, maxCombinations)
 	}
-	if hasTooManyCombinations(g.pattern) {
-		return g, fmt.Errorf("the braces of %.200q make more than %d combinations; use * for some of them", text, maxCombinations)
+	if pattern == "" {
+		return Glob{}, nil
 	}
-	g.tail = strings.ToLower(g.pattern[strings.LastIndexAny(g.pattern, globSyntax+"/")+1:])
-	g.orLiteral = withLiteralGroups(g.pattern)
-	if hasTooManyCombinations(g.orLiteral) {
-		g.orLiteral = quoteGroups.Replace(g.pattern)
+	if !strings.Contains(pattern, "/") {
+		pattern = anyDepth + "/" + pattern
 	}
-	g.pattern, g.orLiteral = inEitherCase(g.pattern), inEitherCase(g.orLiteral)
+	g := Glob{selective: true, dirOnly: dirOnly, negated: negated}
+	for _, branch := range expandPaths(strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")) {
+		g.add(parseSegments(branch, hasCapital(pattern)))
+	}
 	return g, nil
 }
 
-func hasTooManyCombinations(pattern string) bool {
-	combinations := 1
-	for _, group := range strings.Split(pattern, "{")[1:] {
-		combinations *= max(strings.Count(group, ",")+1, 2)
-		if combinations > maxCombinations {
-			return true
+// parseSegments returns the first segment of a pattern that has no slash between braces.
+func parseSegments(pattern string, caseSensitive bool) (next *segment) {
+	for _, text := range slices.Backward(splitOutsideBraces(pattern, "/")) {
+		foldCase := inEitherCase
+		if caseSensitive && next == nil {
+			foldCase = extensionInEitherCase
+		} else if caseSensitive {
+			foldCase = strings.Clone
+		}
+		next = &segment{
+			text:      text,
+			pattern:   foldCase(text),
+			orLiteral: foldCase(withLiteralGroups(text)),
+			suffix:    strings.ToLower(text[strings.LastIndexAny(text, `*?[]{}\`)+1:]),
+			final:     next == nil || next.text == anyDepth && next.final,
+			next:      next,
 		}
 	}
-	return false
+	return next
 }
 
-// cutToken cuts a character, an escape or a class from the start of a valid glob.
-func cutToken(pattern string) (token, rest string) {
-	_, end := utf8.DecodeRuneInString(pattern)
-	switch pattern[0] {
-	case '\\':
-		_, width := utf8.DecodeRuneInString(pattern[end:])
-		end += width
-	case '[':
-		for ; end < len(pattern)-1 && pattern[end] != ']'; end++ {
-			if pattern[end] == '\\' {
-				end++
-			}
-		}
-		end = min(end+1, len(pattern))
-	}
-	return pattern[:end], pattern[end:]
-}
-
-// quoteGroups makes brackets, braces and commas plain text. Its first pairs keep the escapes that are there.
-var quoteGroups = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, `\]`, `\]`, `\{`, `\{`, `\}`, `\}`, `\,`, `\,`, `[`, `\[`, `]`, `\]`, `{`, `\{`, `}`, `\}`, `,`, `\,`)
-
-// withLiteralGroups gives each class and each pair of braces one more alternative: its own text.
-func withLiteralGroups(pattern string) string {
-	var result strings.Builder
-	var opened []string // the pattern from each brace that is still open
-	for pattern != "" {
-		token, rest := cutToken(pattern)
-		switch {
-		case token[0] == '[':
-			members := quoteGroups.Replace(token[1 : len(token)-1])
-			token = "{[" + members + "]," + quoteGroups.Replace(token) + "}"
-		case token == "{":
-			opened = append(opened, pattern)
-		case token == "}" && len(opened) > 0:
-			group := strings.TrimSuffix(opened[len(opened)-1], rest)
-			opened = opened[:len(opened)-1]
-			token = "," + quoteGroups.Replace(group) + "}"
-		}
-		result.WriteString(token)
-		pattern = rest
-	}
-	return result.String()
-}
-
-// inEitherCase turns each letter outside a class into a class of its cases.
-func inEitherCase(pattern string) string {
-	var result strings.Builder
-	for pattern != "" {
-		var token string
-		token, pattern = cutToken(pattern)
-		if r, _ := utf8.DecodeRuneInString(token); unicode.ToLower(r) != unicode.ToUpper(r) {
-			token = string([]rune{'[', r, unicode.ToLower(r), unicode.ToUpper(r), ']'})
-		}
-		result.WriteString(token)
-	}
-	return result.String()
-}
-
-// ParseSearch is [ParseGlob], except that text with no wildcard or slash also matches inside names.
+// ParseSearch is [ParseGlob], except that text with no wildcard or slash also matches inside names, in either case.
 func ParseSearch(text string) (Glob, error) {
 	g, err := ParseGlob(text)
 	if !strings.ContainsAny(text, `*?/\`) && !g.negated {
@@ -138,39 +93,76 @@ func ParseSearch(text string) (Glob, error) {
 }
 
 // Match reports whether the glob matches a name in dir, which is a [Folder.Path].
-func (g *Glob) Match(dir, name string, isDir bool) bool {
-	if g.pattern == "" {
-		return true
+// It goes by the path alone, whereas a walk also knows what else each folder holds.
+func (g Glob) Match(dir, name string, isDir bool) bool {
+	for folder := range strings.FieldsFuncSeq(dir, func(r rune) bool { return r == '/' }) {
+		g = g.below(folder)
 	}
-	name = asTyped(name)
-	lower := strings.ToLower(name)
-	switch {
-	case g.word != "" && strings.Contains(lower, g.word):
-		return true
-	case g.dirOnly && !isDir, !strings.HasSuffix(lower, g.tail):
-		return g.negated
-	case !g.byName:
-		name = join(asTyped(dir), name)
-	}
-	matches := doublestar.MatchUnvalidated(g.pattern, name) || strings.ContainsAny(name, "[{") && doublestar.MatchUnvalidated(g.orLiteral, name)
-	return matches != g.negated
+	return g.matches(name, isDir)
 }
 
-// leadsThrough reports whether a subfolder of dir can be a match or hold one.
-func (g *Glob) leadsThrough(dir, name string) bool {
-	if g.base == "" || g.negated {
+// matches reports whether the glob matches a name in its own folder.
+func (g Glob) matches(name string, isDir bool) bool {
+	if !g.selective {
 		return true
 	}
-	path := strings.ToLower(asTyped(join(dir, name))) + "/"
-	return strings.HasPrefix(path, g.base) || strings.HasPrefix(g.base, path)
+	name = sandbox.LookAlike(name)
+	if g.word != "" && strings.Contains(strings.ToLower(name), g.word) {
+		return true
+	}
+	completes := func(s *segment) bool { return s.final && s.matches(name) }
+	return g.negated != ((isDir || !g.dirOnly) && slices.ContainsFunc(g.segments, completes))
 }
 
-// asTyped is [sandbox.LookAlike], with a short cut for ASCII.
-func asTyped(name string) string {
-	for i := range len(name) {
-		if name[i] >= utf8.RuneSelf {
-			return sandbox.LookAlike(name)
+// leadsThrough reports whether a subfolder can be a match or hold one.
+func (g Glob) leadsThrough(name string) bool {
+	name = sandbox.LookAlike(name)
+	return !g.selective || g.negated || slices.ContainsFunc(g.segments, func(s *segment) bool { return s.matches(name) })
+}
+
+// below returns what is left of the glob in a subfolder.
+func (g Glob) below(name string) Glob {
+	rest := g
+	rest.segments = nil
+	for _, s := range g.segments {
+		if s.text == anyDepth {
+			rest.add(s)
+		} else if s.next != nil && s.matches(sandbox.LookAlike(name)) {
+			rest.add(s.next)
 		}
 	}
-	return name
+	return rest
+}
+
+// among returns the glob for a folder with these entries, in which a segment that names one matches no other.
+func (g Glob) among(entries []sandbox.DirEntry) Glob {
+	g.segments = slices.Clone(g.segments)
+	for i, s := range g.segments {
+		isNamed := func(e sandbox.DirEntry) bool { return sandbox.LookAlike(e.Name) == s.text }
+		if !strings.Contains(s.text, "*") && slices.ContainsFunc(entries, isNamed) {
+			g.segments[i] = &segment{text: s.text, exact: true, final: s.final, next: s.next}
+		}
+	}
+	return g
+}
+
+// add lets a name match a segment and, since ** can stand for no name, the one after a **.
+func (g *Glob) add(s *segment) {
+	if s == nil || slices.Contains(g.segments, s) {
+		return
+	}
+	g.segments = append(g.segments, s)
+	if s.text == anyDepth {
+		g.add(s.next)
+	}
+}
+
+func (s *segment) matches(name string) bool {
+	switch {
+	case s.exact:
+		return name == s.text
+	case !strings.HasSuffix(strings.ToLower(name), s.suffix):
+		return false
+	}
+	return doublestar.MatchUnvalidated(s.pattern, name) || strings.ContainsAny(name, "[{") && doublestar.MatchUnvalidated(s.orLiteral, name)
 }

@@ -59,7 +59,8 @@ func (t Tree) Parallel(ctx context.Context, visit Visit) (*Skipped, error) {
 	if err != nil {
 		return nil, err
 	}
-	top, err := t.start(dir)
+	t.Listings = t.Listings.ForWalk()
+	top, err := t.read(nil, "", dir)
 	if err != nil {
 		return nil, err
 	}
@@ -159,6 +160,9 @@ func (w *walker) run(t *task) (reports []Report, inner []*task) {
 		if w.ctx.Err() != nil {
 			return reports, nil
 		}
+		if entry.Type.IsDir() && !parent.only.matches(entry.Name, true) {
+			continue
+		}
 		if report := w.visit(parent, entry); report != nil {
 			reports = append(reports, report)
 		}
@@ -170,7 +174,7 @@ func (w *walker) run(t *task) (reports []Report, inner []*task) {
 	var f *Folder
 	dir, err := parent.Dir.OpenDir(last.Name)
 	if err == nil {
-		f, err = w.tree.below(parent, last.Name, dir)
+		f, err = w.tree.read(parent, last.Name, dir)
 	}
 	if err != nil {
 		return append(reports, func(s *Skipped) bool { s.AddFailure(parent.Join(last.Name), err); return true }), nil

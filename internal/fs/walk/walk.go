@@ -28,6 +28,7 @@ type Tree struct {
 	// Exclude leaves out what it matches, with all that is below.
 	Exclude []Glob
 	// Only leaves out the files that it does not match, and the folders that cannot hold a match.
+	// [Tree.Parallel] enters the other folders, but visits only those that match.
 	Only Glob
 	// Shared, if set, keeps this walk out of the allowed folders that another has covered.
 	Shared SharedRoots
@@ -45,7 +46,9 @@ type Folder struct {
 	Entries []sandbox.DirEntry
 	Rules   Rules
 
-	skips []skip
+	skips   []skip
+	only    Glob // what is left here of the tree's globs
+	exclude []Glob
 }
 
 // Join returns the path, from the start, of a name in the folder.
@@ -58,45 +61,51 @@ func join(dir, name string) string {
 	return dir + "/" + name
 }
 
-// start reads the first folder, and closes dir if it cannot.
-func (t *Tree) start(dir *sandbox.Dir) (*Folder, error) {
-	t.Listings = t.Listings.ForWalk()
+// read lists a subfolder of parent, or the start if parent is nil. The parent may be
+// closed by now. It closes dir if it fails.
+func (t *Tree) read(parent *Folder, name string, dir *sandbox.Dir) (*Folder, error) {
 	listing, err := t.Listings.List(t.Box, dir)
 	if err != nil {
 		_ = dir.Close()
 		return nil, err
 	}
 	f := &Folder{Dir: dir, Rules: Rules{off: true}}
-	if !t.IncludeIgnored {
-		f.Rules = RulesIn(t.Box, dir.Path())
-		if !slices.ContainsFunc(listing.Entries, func(e sandbox.DirEntry) bool { return !f.Rules.Ignores(e.Name, e.Type.IsDir()) }) {
-			f.Rules = Rules{off: true}
+	if parent == nil {
+		f.only = t.Only.among(listing.Entries)
+		for _, glob := range t.Exclude {
+			f.exclude = append(f.exclude, glob.among(listing.Entries))
+		}
+	} else {
+		f.Path, f.Depth = parent.Join(name), parent.Depth+1
+		f.only = parent.only.below(name).among(listing.Entries)
+		for _, glob := range parent.exclude {
+			f.exclude = append(f.exclude, glob.below(name).among(listing.Entries))
 		}
 	}
-	t.sift(f, listing)
+	if !t.IncludeIgnored {
+		f.Rules = t.rules(parent, name, dir, listing)
+	}
+	t.filter(f, listing)
 	return f, nil
 }
 
-// below reads a subfolder of parent, which may be closed by now. It closes dir if it cannot.
-func (t *Tree) below(parent *Folder, name string, dir *sandbox.Dir) (*Folder, error) {
-	listing, err := t.Listings.List(t.Box, dir)
-	if err != nil {
-		_ = dir.Close()
-		return nil, err
-	}
-	f := &Folder{Dir: dir, Path: parent.Join(name), Depth: parent.Depth + 1, Rules: parent.Rules}
-	if !t.IncludeIgnored {
-		f.Rules = f.Rules.enter(t.Box, name, dir, func(name string) bool {
+// rules returns the ignore rules of a folder. The start has none if they would ignore all that it holds.
+func (t *Tree) rules(parent *Folder, name string, dir *sandbox.Dir, listing sandbox.Listing) Rules {
+	if parent != nil {
+		return parent.Rules.enter(t.Box, name, dir, func(name string) bool {
 			named := func(e sandbox.DirEntry) bool { return e.Name == name }
 			return slices.ContainsFunc(listing.Entries, named) || slices.ContainsFunc(listing.Hidden, named)
 		})
 	}
-	t.sift(f, listing)
-	return f, nil
+	rules := RulesIn(t.Box, dir.Path())
+	if !slices.ContainsFunc(listing.Entries, func(e sandbox.DirEntry) bool { return !rules.Ignores(e.Name, e.Type.IsDir()) }) {
+		return Rules{off: true}
+	}
+	return rules
 }
 
-// sift divides a listing into the folder's entries and its skips.
-func (t *Tree) sift(f *Folder, listing sandbox.Listing) {
+// filter divides a listing into the folder's entries and its skips.
+func (t *Tree) filter(f *Folder, listing sandbox.Listing) {
 	if f.Rules.partial {
 		f.skips = append(f.skips, skip{Failed, f.Join(ignoreName)})
 		f.Rules.partial = false // it is not to be counted again in each subfolder
@@ -110,9 +119,9 @@ func (t *Tree) sift(f *Folder, listing sandbox.Listing) {
 	for i, e := range listing.Entries {
 		isDir := e.Type.IsDir()
 		switch {
-		case t.excludes(f.Path, e.Name, isDir):
+		case slices.ContainsFunc(f.exclude, func(g Glob) bool { return g.matches(e.Name, isDir) }):
 			t.Shared.claimIn(f.Dir, e)
-		case !t.wants(f.Path, e.Name, isDir):
+		case isDir && !f.only.leadsThrough(e.Name), !isDir && !f.only.matches(e.Name, false):
 		case e.Name == gitFolder:
 			f.skips = append(f.skips, skip{Git, f.Join(e.Name)})
 		case f.Rules.Ignores(e.Name, isDir):
@@ -123,22 +132,6 @@ func (t *Tree) sift(f *Folder, listing sandbox.Listing) {
 	}
 }
 
-func (t *Tree) excludes(dir, name string, isDir bool) bool {
-	for i := range t.Exclude {
-		if t.Exclude[i].Match(dir, name, isDir) {
-			return true
-		}
-	}
-	return false
-}
-
-func (t *Tree) wants(dir, name string, isDir bool) bool {
-	if isDir {
-		return t.Only.leadsThrough(dir, name)
-	}
-	return t.Only.Match(dir, name, false)
-}
-
 // BreadthFirst visits the start, then its subfolders, then theirs, each level
 // in path order, until visit returns false or ctx ends.
 func (t Tree) BreadthFirst(ctx context.Context, visit func(*Folder) (goOn bool)) (*Skipped, error) {
@@ -146,7 +139,8 @@ func (t Tree) BreadthFirst(ctx context.Context, visit func(*Folder) (goOn bool))
 	if err != nil {
 		return nil, err
 	}
-	top, err := t.start(dir)
+	t.Listings = t.Listings.ForWalk()
+	top, err := t.read(nil, "", dir)
 	if err != nil {
 		return nil, err
 	}
@@ -188,5 +182,5 @@ func (t *Tree) reopen(parent *Folder, name string) (*Folder, error) {
 	if dir.Path() != path { // a link has taken the folder's place
 		return nil, errors.Join(fs.ErrNotExist, dir.Close())
 	}
-	return t.below(parent, name, dir)
+	return t.read(parent, name, dir)
 }
