@@ -26,6 +26,7 @@ func xlsxText(content []byte, limit int64) ([]byte, error) {
 	if len(sheets) == 0 {
 		return nil, corrupt("it has no sheets")
 	}
+	dropNumberedColors(book)
 	if err := useISODates(book); err != nil {
 		return nil, corrupt(err)
 	}
@@ -99,6 +100,17 @@ func showUncomputed(book *excelize.File, sheet string, rows [][]string, noResult
 				row[x] = "=" + strings.TrimPrefix(formula, "=")
 			}
 		}
+	}
+}
+
+// dropNumberedColors takes [Color10] and the like out of number formats. The library ignores a format that has one.
+func dropNumberedColors(book *excelize.File) {
+	if book.Styles == nil || book.Styles.NumFmts == nil {
+		return
+	}
+	color := regexp.MustCompile(`(?i)\[color ?\d+\]`)
+	for _, format := range book.Styles.NumFmts.NumFmt {
+		format.FormatCode = color.ReplaceAllString(format.FormatCode, "")
 	}
 }
 
