@@ -42,3 +42,16 @@ func TestSearchNamesUTF16WithNoMark(t *testing.T) {
 	wantContains(t, c.ok("replace_in_files", call).notes, "Files: 2.")
 	wantEqual(t, contentOf(t, dir, "wide"), "n\x00e\x00w\x00\n\x00")
 }
+
+func TestAMatchInAnotherEncodingIsNotAlsoSkipped(t *testing.T) {
+	dir := tree(t, files{"a.txt": "TODO plain\n", "old.txt": "TODO caf\xe9\n"})
+	c := connect(t, modern, command(t, "mcp-fs", dir))
+	for _, output := range []string{"content", "files", "count"} {
+		found := c.ok("grep_files", args{"pattern": "TODO.*", "output": output})
+		if !strings.Contains(found.text, "old.txt") || strings.Contains(found.notes, "Skipped") {
+			t.Errorf("%s: got %q with the notes %q", output, found.text, found.notes)
+		}
+	}
+	c.fails("replace_in_files", args{"path": ".", "pattern": "TODO.*", "replacement": "done"}, "old.txt", "Pass encoding")
+	wantEqual(t, contentOf(t, dir, "a.txt"), "TODO plain\n")
+}

@@ -81,6 +81,9 @@ func (f *File) Text() []byte { return f.view }
 type Splice struct {
 	Start, End int
 	New        []byte
+	// NeedsEncoding means that in another encoding the match might lie elsewhere.
+	// The splice is then refused if the file's encoding is unknown.
+	NeedsEncoding bool
 }
 
 // Splice makes replacements, which must be in order and must not overlap.
@@ -125,7 +128,10 @@ func trim(old []byte, s Splice) Splice {
 	for tail > 0 && !startsRune(old, len(old)-tail) {
 		tail--
 	}
-	return Splice{s.Start + head, s.End - tail, s.New[head : len(s.New)-tail]}
+	s.Start += head
+	s.End -= tail
+	s.New = s.New[head : len(s.New)-tail]
+	return s
 }
 
 var errUnknownEncoding = errors.New("the file is not valid UTF-8, so this change could corrupt it. Pass encoding, such as windows-1252, gbk or shift_jis")
@@ -136,7 +142,7 @@ func (f *File) checkSafe(s Splice) error {
 	}
 	// In GBK, Big5 and Shift JIS, the second byte of a character can be an ASCII letter.
 	splitsCharacter := s.Start > 0 && s.Start < len(f.view) && f.view[s.Start-1] >= utf8.RuneSelf && f.view[s.Start] >= '@'
-	if splitsCharacter || !isASCII(s.New) {
+	if s.NeedsEncoding && f.encoding.BOM == "" || splitsCharacter || !isASCII(s.New) {
 		return errUnknownEncoding
 	}
 	return nil

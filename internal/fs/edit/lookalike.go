@@ -25,7 +25,7 @@ func (f *File) lookAlikes(old []byte) (matches []Splice) {
 		found, whole := haystack.unfold(span{from, from + len(needle)})
 		lead := bytes.Index(old, f.view[found.start:found.end]) // old may start with characters that do not show
 		exact := lead >= 0 && lead <= found.start && bytes.HasPrefix(f.view[found.start-lead:], old)
-		if whole && !exact {
+		if whole && !exact && !f.splitsLetter(found.end) {
 			matches = append(matches, Splice{Start: found.start, End: found.end})
 		}
 	}

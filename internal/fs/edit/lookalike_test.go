@@ -99,3 +99,17 @@ func TestEachHomoglyphHasItsLetter(t *testing.T) {
 		t.Errorf("%d homoglyphs for %d letters", len(homoglyphs), len(homoglyphsInASCII))
 	}
 }
+
+func TestAMatchDoesNotEndBeforeItsAccent(t *testing.T) {
+	for _, all := range []bool{false, true} {
+		got, err := apply("cafe cafe\u0301", "", replacement{old: "cafe", new: "bar", all: all})
+		if err != nil || string(got.Content) != "bar cafe\u0301" {
+			t.Errorf("got %+q, %v", got.Content, err)
+		}
+		for _, file := range []string{"a x\u0301", "a\u00a0x\u0301"} {
+			if got, err := apply(file, "", replacement{old: "a x", new: "bar", all: all}); err == nil {
+				t.Errorf("%+q became %+q", file, got.Content)
+			}
+		}
+	}
+}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mcptrio/mcptrio/internal/fs/text"
 )
 
 // Replace replaces the one place where oldText stands, or every place if all is set.
@@ -30,8 +32,12 @@ func (f *File) Replace(oldText, newText string, all bool) (note string, err erro
 			break
 		}
 		at += from
-		splices = append(splices, Splice{at, at + len(old), replacement})
-		if from = at + 1; all { // a match that overlaps another is still a second way to read the request
+		from = at + 1 // A match that overlaps another is still a second way to read the request.
+		if f.splitsLetter(at + len(old)) {
+			continue
+		}
+		splices = append(splices, Splice{Start: at, End: at + len(old), New: replacement})
+		if all {
 			from = at + len(old)
 		}
 	}
@@ -67,6 +73,8 @@ const (
 	maxMatches = 1_000_000
 	maxGrowth  = 256 << 20
 )
+
+func (f *File) splitsLetter(offset int) bool { return !f.unknown && text.SplitsLetter(f.view, offset) }
 
 // asInView gives typed text the view's line endings. A final CR is what is left of a CRLF in a copied line.
 func (f *File) asInView(typed string) []byte {

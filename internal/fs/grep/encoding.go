@@ -97,12 +97,13 @@ func newEncodingCheck(tree *syntax.Regexp, p *Pattern) encodingCheck {
 	return check
 }
 
-// fails reports whether whole lines hold an invalid byte within reach of the pattern's ASCII parts.
-func (c *encodingCheck) fails(lines []byte) bool {
-	if utf8.Valid(lines) {
-		return false
+// suspectLine returns the start of the first line, from a line's start on, that has
+// an invalid byte within reach of the pattern's ASCII parts. It returns -1 if there is none.
+func (c *encodingCheck) suspectLine(lines []byte, from int) int {
+	if utf8.Valid(lines[from:]) {
+		return -1
 	}
-	for at := 0; at < len(lines); {
+	for at := from; at < len(lines); {
 		r, width := utf8.DecodeRune(lines[at:])
 		if r != utf8.RuneError || width > 1 {
 			at += width
@@ -110,9 +111,24 @@ func (c *encodingCheck) fails(lines []byte) bool {
 		}
 		start, end := c.barriers.around(lines, at)
 		if c.literals.allIn(lines[start:end]) {
-			return true
+			return lastLineStart(lines[:at])
 		}
 		at = end
+	}
+	return -1
+}
+
+// dependsOnEncoding reports whether another encoding could change which of some whole lines match.
+// It could not for a line that matches whether or not its invalid bytes are letters.
+func (s *scanner) dependsOnEncoding(lines []byte) bool {
+	for start := s.encodingCheck.suspectLine(lines, 0); start >= 0; {
+		_, end := lineAround(lines, start)
+		for _, line := range [][]byte{lines[start:end], bytes.ToValidUTF8(lines[start:end], []byte("é"))} {
+			if outcome, _ := s.automaton.run(lineStart, line, 0, len(line)); outcome != matched {
+				return true
+			}
+		}
+		start = s.encodingCheck.suspectLine(lines, end)
 	}
 	return false
 }

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/mcptrio/mcptrio/internal/fs/edit"
 )
@@ -22,7 +24,7 @@ type Replacer struct {
 	scanner  *scanner
 	regexp   *regexp.Regexp
 	template []byte
-	// submatcher, if the pattern has a word boundary, takes the lines that are not ASCII.
+	// submatcher takes the lines in which regexp would misjudge a word boundary or a combining mark.
 	submatcher *submatcher
 }
 
@@ -38,9 +40,7 @@ func NewReplacer(ctx context.Context, pattern *Pattern, replacement string, lite
 		return nil, err
 	}
 	r := &Replacer{ctx: ctx, scanner: newScanner(ctx, pattern, span{}), regexp: re, template: []byte(replacement)}
-	if hasWordBoundary(pattern.program) {
-		r.submatcher = newSubmatcher(ctx, pattern.program, re.NumSubexp())
-	}
+	r.submatcher = newSubmatcher(ctx, pattern.program, re.NumSubexp())
 	return r, nil
 }
 
@@ -78,6 +78,7 @@ func (r *Replacer) Splices(text []byte, limit int64) ([]edit.Splice, error) {
 	var splices []edit.Splice
 	var added int64
 	r.scanner.prefilter.start(text)
+	r.submatcher.wholeLetters = utf8.Valid(text)
 	for from := 0; from < len(text) && r.ctx.Err() == nil; {
 		at := from
 		if !everyLine {
@@ -91,9 +92,11 @@ func (r *Replacer) Splices(text []byte, limit int64) ([]edit.Splice, error) {
 		if err != nil {
 			return nil, err
 		}
+		needsEncoding := r.scanner.encodingCheck.needed && r.scanner.encodingCheck.suspectLine(text[start:end], 0) >= 0
 		for _, match := range matches {
-			splice := edit.Splice{Start: start + match[0], End: start + match[1], New: r.regexp.Expand(nil, r.template, line, match)}
-			splices, added = append(splices, splice), added+int64(len(splice.New))
+			replacement := r.regexp.Expand(nil, r.template, line, match)
+			splices = append(splices, edit.Splice{Start: start + match[0], End: start + match[1], New: replacement, NeedsEncoding: needsEncoding})
+			added += int64(len(replacement))
 			if len(splices) > maxMatches {
 				return nil, fmt.Errorf("there are more than %d matches, which is the limit for one file", maxMatches)
 			} else if added > limit {
@@ -106,7 +109,7 @@ func (r *Replacer) Splices(text []byte, limit int64) ([]edit.Splice, error) {
 }
 
 func (r *Replacer) matchesIn(line []byte) ([][]int, error) {
-	if r.submatcher != nil && !isASCII(line) {
+	if !isASCII(line) && (r.scanner.automaton.words || bytes.ContainsFunc(line, unicode.IsMark)) {
 		matches := r.submatcher.findAll(line, maxMatches+1)
 		return matches, r.ctx.Err()
 	}

@@ -38,7 +38,7 @@ func (s *scanner) scan(ctx context.Context, limits Limits) (Found, error) {
 		case end > 0:
 			s.scanLines(s.text[:end])
 			if s.checksEncoding() && (s.tried || !s.encodingCheck.prefiltered) {
-				s.uncertain = s.encodingCheck.fails(s.text[:end])
+				s.uncertain = s.dependsOnEncoding(s.text[:end])
 			}
 		case s.width < s.span.widest:
 			err = s.setWidth(2 * s.width)

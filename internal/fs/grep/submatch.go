@@ -5,6 +5,8 @@ import (
 	"regexp/syntax"
 	"slices"
 	"unicode/utf8"
+
+	"github.com/mcptrio/mcptrio/internal/fs/text"
 )
 
 // A submatcher finds matches and their groups as package regexp does, except that \b
@@ -14,6 +16,8 @@ type submatcher struct {
 	ctx      context.Context
 	program  *syntax.Prog
 	noGroups []int
+	// wholeLetters means that no match ends between a letter and its combining mark.
+	wholeLetters bool
 
 	steps   int   // characters read so far
 	reached []int // by instruction, the last step that came to it
@@ -32,6 +36,7 @@ type thread struct {
 type position struct {
 	at            int
 	before, after rune
+	inLetter      bool // no match may end here
 }
 
 func newSubmatcher(ctx context.Context, program *syntax.Prog, groups int) *submatcher {
@@ -76,6 +81,7 @@ func (m *submatcher) find(line []byte, from int) (match []int) {
 		if width == 0 {
 			here.after, width = lineEdge, 1
 		}
+		here.inLetter = m.wholeLetters && here.after >= utf8.RuneSelf && text.SplitsLetter(line, here.at)
 		m.current, m.next = m.next, m.current[:0]
 		if match == nil {
 			m.current = append(m.current, thread{uint32(m.program.Start), here.at, m.noGroups})
@@ -99,6 +105,9 @@ func (m *submatcher) advance(t thread, here position) []int {
 		t.pc = inst.Out
 		switch inst.Op {
 		case syntax.InstMatch:
+			if here.inLetter {
+				return nil
+			}
 			return append([]int{t.start, here.at}, t.groups[2:]...)
 		case syntax.InstFail:
 			return nil

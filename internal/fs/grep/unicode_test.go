@@ -16,6 +16,9 @@ func TestReplacesInEveryScript(t *testing.T) {
 	for _, c := range []struct{ pattern, text, want string }{
 		{`\br\b`, "r = load()  # résumé, für", "<r> = load()  # résumé, für"},
 		{`\be\b`, "e e\u0301 \u0301e", "<e> e\u0301 \u0301e"},
+		{`cafe`, "cafe cafe\u0301", "<cafe> cafe\u0301"},
+		{`[a-z]+`, "cafe\u0301s", "<caf>e\u0301<s>"},
+		{"e\u0323", "e\u0323 e\u0323\u0302", "<e\u0323> e\u0323\u0302"},
 		{`\Bb\B`, "ébé b", "é<b>é b"},
 		{`\w+`, "привет, 世界 हिन्दी", "<привет>, <世界> <हिन्दी>"},
 		{`[\w-.]+`, "é-. x", "<é-.> <x>"},
@@ -52,7 +55,7 @@ func TestReplacesWhatRipgrepDoes(t *testing.T) {
 	pick := func(items ...string) string { return items[random.IntN(len(items))] }
 	var text strings.Builder
 	for range 600 {
-		text.WriteString(pick("r", "r", "é", "ß", "я", "漢", "x\u0301", "ि", "٣", "7", "²", "Ⅳ", "Ⓐ", "_", "‿", "\u200d", " ", "\u00a0", "\v", "—", "😀", "\n"))
+		text.WriteString(pick("r", "r", "é", "ß", "я", "漢", "7\u0301", "_ि", "٣", "7", "²", "Ⅳ", "Ⓐ", "_", "‿", "\u200d", " ", "\u00a0", "\v", "—", "😀", "\n"))
 	}
 	text.WriteString("\n")
 	for range 40 {
@@ -92,6 +95,8 @@ func TestWhenMatchesDependOnTheEncoding(t *testing.T) {
 		{`Müller`, long + "Müller" + long, false},
 		{`Müller`, "Keller caf\xe9", false},
 		{`\br\b`, "r caf\xe9", false},
+		{`TODO.*`, "TODO caf\xe9\n\xe9 TODO", false},
+		{`TODO|Müller`, "TODO caf\xe9\nM\xfcller", true},
 		{`sum`, "r\xe9sum\xe9", false},
 		{`\w+`, "\ufffd", false},
 	} {
