@@ -10,7 +10,7 @@ import (
 
 const day = 24 * time.Hour
 
-// Hours is a working day by the wall clock, from the start of its date. End may pass 24 hours.
+// Hours is a working day, measured by the wall clock from the start of its date. For a night shift, End is over 24 hours.
 type Hours struct{ Start, End time.Duration }
 
 // A Window is a stretch of time.

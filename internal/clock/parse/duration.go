@@ -16,21 +16,18 @@ import (
 	"github.com/mcptrio/mcptrio/internal/clock/span"
 )
 
-// units gives each unit's spellings, without a plural s.
-var units = []struct {
-	names string
-	span  span.Span
-}{
-	{"year yr y", span.Span{Months: 12}},
-	{"quarter", span.Span{Months: 3}},
-	{"month mo", span.Span{Months: 1}},
-	{"fortnight", span.Span{Days: 14}},
-	{"week wk w", span.Span{Days: 7}},
-	{"day d", span.Span{Days: 1}},
-	{"hour hr h", span.Span{Exact: time.Hour}},
-	{"minute min m", span.Span{Exact: time.Minute}},
-	{"second sec s", span.Span{Exact: time.Second}},
-	{"millisecond ms", span.Span{Exact: time.Millisecond}},
+// units maps each unit's spellings, without a plural s, to its length.
+var units = map[string]span.Span{
+	"year yr y":      {Months: 12},
+	"quarter":        {Months: 3},
+	"month mo":       {Months: 1},
+	"fortnight":      {Days: 14},
+	"week wk w":      {Days: 7},
+	"day d":          {Days: 1},
+	"hour hr h":      {Exact: time.Hour},
+	"minute min m":   {Exact: time.Minute},
+	"second sec s":   {Exact: time.Second},
+	"millisecond ms": {Exact: time.Millisecond},
 }
 
 var numberWords = []string{
@@ -127,10 +124,10 @@ func numeral(word string) (digits string, ok bool) {
 }
 
 func unitNamed(word string) (span.Span, bool) {
-	for _, unit := range units {
-		for name := range strings.FieldsSeq(unit.names) {
+	for names, unit := range units {
+		for name := range strings.FieldsSeq(names) {
 			if word == name || len(name) > 1 && word == name+"s" {
-				return unit.span, true
+				return unit, true
 			}
 		}
 	}

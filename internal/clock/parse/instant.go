@@ -9,128 +9,128 @@ import (
 	"github.com/mcptrio/mcptrio/internal/clock/zone"
 )
 
-// instant puts the parts together.
-func (r *reader) instant() (time.Time, error) {
-	if r.has(offsetPart) && !r.has(zonePart) {
-		r.zone = zone.Fixed(r.offset)
+// instant returns the time that the parts of the text name together.
+func (p *parser) instant() (time.Time, error) {
+	if p.has(offsetPart) && !p.has(zonePart) {
+		p.zone = zone.Fixed(p.offset)
 	}
-	r.now = r.now.In(r.zone.Location)
+	p.now = p.now.In(p.zone.Location)
 	switch {
-	case r.unix != nil:
-		return r.add(r.unix.In(r.zone.Location), r.shift)
-	case r.seen&^(relativePart|shiftPart|zonePart) == 0 && !r.wholeDay:
-		t, err := r.add(r.now, r.relative)
+	case p.unix != nil:
+		return p.add(p.unix.In(p.zone.Location), p.shift)
+	case p.seen&^(relativePart|shiftPart|zonePart) == 0 && !p.wholeDay:
+		t, err := p.add(p.now, p.relative)
 		if err != nil {
 			return t, err
 		}
-		return r.add(t, r.shift)
+		return p.add(t, p.shift)
 	}
-	if err := r.conflict(); err != nil {
+	if err := p.conflict(); err != nil {
 		return time.Time{}, err
 	}
-	date, err := r.date()
+	date, err := p.date()
 	if err != nil {
 		return time.Time{}, err
 	}
-	if r.shift.Exact != 0 && !r.has(clockPart) {
+	if p.shift.Exact != 0 && !p.has(clockPart) {
 		return time.Time{}, errors.New("hours and minutes are counted from a time of day; add one")
 	}
-	if r.sameTime {
-		r.clock = zone.Wall(r.now).Sub(zone.Date(r.now))
+	if p.sameTime {
+		p.clock = zone.Wall(p.now).Sub(zone.Date(p.now))
 	}
-	if r.midnight && r.shift.Exact < 0 { // two hours before midnight is in the evening of the day named
-		r.clock = day
+	if p.midnight && p.shift.Exact < 0 { // two hours before midnight is in the evening of the day named
+		p.clock = day
 	}
-	if r.midnight && r.clock == 0 {
-		r.note("Midnight was read as 00:00, the start of the day.")
+	if p.midnight && p.clock == 0 {
+		p.note("Midnight was read as 00:00, the start of the day.")
 	}
-	t, err := r.inZone(r.shift.AddToWall(date).Add(r.clock))
-	if err != nil || r.shift.Exact == 0 {
+	t, err := p.inZone(p.shift.AddToWall(date).Add(p.clock))
+	if err != nil || p.shift.Exact == 0 {
 		return t, err
 	}
-	r.skipped = 0
-	return r.add(t, span.Span{Exact: r.shift.Exact})
+	p.skipped = 0
+	return p.add(t, span.Span{Exact: p.shift.Exact})
 }
 
-func (r *reader) add(t time.Time, length span.Span) (time.Time, error) {
+func (p *parser) add(t time.Time, length span.Span) (time.Time, error) {
 	sum, note, err := length.AddTo(t)
-	r.note(note)
+	p.note(note)
 	return sum, err
 }
 
 // weekdayBesideDate reports whether the text has the form "the Monday after DATE".
-func (r *reader) weekdayBesideDate() bool { return r.which == "after" || r.which == "before" }
+func (p *parser) weekdayBesideDate() bool { return p.which == "after" || p.which == "before" }
 
 // conflict refuses parts that do not go together.
-func (r *reader) conflict() error {
+func (p *parser) conflict() error {
 	switch {
-	case r.weekdayBesideDate() && !r.has(datePart) && !r.wholeDay:
-		return fmt.Errorf("%q is not understood without a date behind it", r.which)
-	case r.which != "" && !r.weekdayBesideDate() && r.has(datePart|relativePart),
-		r.has(weekdayPart) && r.has(relativePart) && !r.wholeDay && !r.wholeWeek:
+	case p.weekdayBesideDate() && !p.has(datePart) && !p.wholeDay:
+		return fmt.Errorf("%q is not understood without a date behind it", p.which)
+	case p.which != "" && !p.weekdayBesideDate() && p.has(datePart|relativePart),
+		p.has(weekdayPart) && p.has(relativePart) && !p.wholeDay && !p.wholeWeek:
 		return errors.New("a weekday beside another way of naming the day is not understood; give one of them")
-	case r.has(relativePart) && (r.has(datePart|yearPart) || r.relative.Exact != 0):
+	case p.has(relativePart) && (p.has(datePart|yearPart) || p.relative.Exact != 0):
 		return errors.New("it names both a fixed time and a distance from now")
-	case r.clock == day && r.seen&^(clockPart|offsetPart|zonePart) == 0:
+	case p.clock == day && p.seen&^(clockPart|offsetPart|zonePart) == 0:
 		return errors.New("24:00 needs a date; a day starts at 00:00")
 	}
 	return nil
 }
 
 // inZone returns the instant at which the zone's clocks show wall.
-func (r *reader) inZone(wall time.Time) (time.Time, error) {
+func (p *parser) inZone(wall time.Time) (time.Time, error) {
 	if err := span.InRange(wall); err != nil {
 		return time.Time{}, err
 	}
-	if r.has(offsetPart) {
-		t := wall.Add(-r.offset).In(r.zone.Location)
-		if zone.Offset(t) != r.offset && r.offset != 0 { // RFC 9557 lets Z stand before any zone
-			return time.Time{}, fmt.Errorf("%s is at %s then, not %s", r.zone, zone.FormatOffset(zone.Offset(t)), zone.FormatOffset(r.offset))
+	if p.has(offsetPart) {
+		t := wall.Add(-p.offset).In(p.zone.Location)
+		if zone.Offset(t) != p.offset && p.offset != 0 { // RFC 9557 lets Z stand before any zone
+			return time.Time{}, fmt.Errorf("%s is at %s then, not %s", p.zone, zone.FormatOffset(zone.Offset(t)), zone.FormatOffset(p.offset))
 		}
 		return t, span.InRange(t)
 	}
-	reading := zone.At(wall, r.zone.Location)
-	r.note(reading.Note())
-	r.skipped = reading.Skipped
+	reading := zone.At(wall, p.zone.Location)
+	p.note(reading.Note())
+	p.skipped = reading.Skipped
 	return reading.Time, nil
 }
 
 // date returns the start of the day named, as a wall-clock time.
-func (r *reader) date() (date time.Time, err error) {
-	today := zone.Date(r.now)
-	date = r.relative.AddToWall(today)
+func (p *parser) date() (date time.Time, err error) {
+	today := zone.Date(p.now)
+	date = p.relative.AddToWall(today)
 	switch {
-	case r.findDate != nil:
-		date, err = r.findDate(today)
-		r.note(fmt.Sprintf("The day named was read as %s.", date.Format(time.DateOnly)))
-	case r.has(datePart):
-		if !r.has(yearPart) {
-			r.note(fmt.Sprintf("No year was given, so it is %d.", today.Year()))
+	case p.findDate != nil:
+		date, err = p.findDate(today)
+		p.note(fmt.Sprintf("The day named was read as %s.", date.Format(time.DateOnly)))
+	case p.has(datePart):
+		if !p.has(yearPart) {
+			p.note(fmt.Sprintf("No year was given, so it is %d.", today.Year()))
 		}
-		date, err = calendarDate(r.yearOr(today.Year()), r.month, r.day)
-	case r.has(weekdayPart) && r.wholeWeek:
-		return weekdayOfWeek(date, r.weekday)
-	case r.has(weekdayPart) && !r.has(relativePart):
-		return r.nearestWeekday(today), nil
+		date, err = calendarDate(p.yearOr(today.Year()), p.month, p.day)
+	case p.has(weekdayPart) && p.wholeWeek:
+		return weekdayOfWeek(date, p.weekday)
+	case p.has(weekdayPart) && !p.has(relativePart):
+		return p.nearestWeekday(today), nil
 	}
 	switch {
-	case err != nil || !r.has(weekdayPart):
+	case err != nil || !p.has(weekdayPart):
 		return date, err
-	case r.weekdayBesideDate():
-		return r.weekdayFrom(date), nil
-	case date.Weekday() != r.weekday:
-		return date, fmt.Errorf("%s is a %s, not a %s", date.Format(time.DateOnly), date.Weekday(), r.weekday)
+	case p.weekdayBesideDate():
+		return p.weekdayFrom(date), nil
+	case date.Weekday() != p.weekday:
+		return date, fmt.Errorf("%s is a %s, not a %s", date.Format(time.DateOnly), date.Weekday(), p.weekday)
 	}
 	return date, nil
 }
 
 // yearOr returns the year that the text gives, or else the one assumed.
-func (r *reader) yearOr(assumed int) int {
+func (p *parser) yearOr(assumed int) int {
 	switch {
-	case r.yearsAway != nil:
-		return r.now.Year() + *r.yearsAway
-	case r.has(yearPart):
-		return r.year
+	case p.yearsAway != nil:
+		return p.now.Year() + *p.yearsAway
+	case p.has(yearPart):
+		return p.year
 	}
 	return assumed
 }
@@ -147,25 +147,25 @@ func calendarDate(year, month, day int) (time.Time, error) {
 }
 
 // weekdayFrom returns the nearest date with the text's weekday, in the direction that the text gives.
-func (r *reader) weekdayFrom(date time.Time) time.Time {
-	days := map[string]int{"next": 1, "after": 1, "last": -7, "before": -7}[r.which]
-	return onOrAfter(date.AddDate(0, 0, days), r.weekday)
+func (p *parser) weekdayFrom(date time.Time) time.Time {
+	days := map[string]int{"next": 1, "after": 1, "last": -7, "before": -7}[p.which]
+	return onOrAfter(date.AddDate(0, 0, days), p.weekday)
 }
 
-// nearestWeekday settles "next friday", on which people disagree, and says how.
-func (r *reader) nearestWeekday(today time.Time) time.Time {
+// nearestWeekday returns the date of "friday" or "next friday". People disagree on these, so a note says which date it took.
+func (p *parser) nearestWeekday(today time.Time) time.Time {
 	relation := "first %s from today on"
-	switch r.which {
+	switch p.which {
 	case "next":
 		relation = "first %s after today"
 	case "last":
 		relation = "last %s before today"
 	}
-	date := r.weekdayFrom(today)
+	date := p.weekdayFrom(today)
 	opening := "Read as the "
-	if r.has(shiftPart) {
+	if p.has(shiftPart) {
 		opening = "Counted from the "
 	}
-	r.note(fmt.Sprintf(opening+relation+", %s.", r.weekday, date.Format(time.DateOnly)))
+	p.note(fmt.Sprintf(opening+relation+", %s.", p.weekday, date.Format(time.DateOnly)))
 	return date
 }

@@ -43,51 +43,51 @@ func fromEaster(days int) byCountry {
 // byCountry maps ISO 3166 codes to the date that a name has there. The key "" stands for everywhere else.
 type byCountry map[string]annual
 
-// namedPieces read the days that are known by name. A longer name comes before one that starts it.
-var namedPieces = []piece{
-	named(`new year'?s? eve|nye`, byCountry{"": onDate(time.December, 31)}),
-	named(`new year(?:'?s)?(?: day)?`, byCountry{"": onDate(time.January, 1)}),
-	named(`(?:st\.? |saint )?valentine'?s(?: day)?`, byCountry{"": onDate(time.February, 14)}),
-	named(`(?:st\.?|saint) patrick'?s(?: day)?`, byCountry{"": onDate(time.March, 17)}),
-	named(`april fool'?s(?:'? day)?`, byCountry{"": onDate(time.April, 1)}),
-	named(`juneteenth`, byCountry{"": onDate(time.June, 19)}),
-	named(`hallowe'?en`, byCountry{"": onDate(time.October, 31)}),
-	named(`(?:christmas|xmas) eve`, byCountry{"": onDate(time.December, 24)}),
-	named(`(?:christmas|xmas)(?: day)?`, byCountry{"": onDate(time.December, 25)}),
-	named(`boxing day`, byCountry{"": onDate(time.December, 26)}),
-	named(`ash wednesday`, byCountry{"": fromEaster(-46)[""]}),
-	named(`good friday`, fromEaster(-2)),
-	named(`easter monday`, fromEaster(1)),
-	named(`easter(?: sunday| day)?`, fromEaster(0)),
-	named(`pentecost`, fromEaster(49)),
-	named(`black friday`, byCountry{"": func(year int) time.Time { return usThanksgiving(year).AddDate(0, 0, 1) }}),
-	named(`(?:mlk|martin luther king(?: jr\.?)?) day`, byCountry{"": onWeekday(3, time.Monday, time.January)}),
-	named(`president'?s'? day`, byCountry{"US": onWeekday(3, time.Monday, time.February)}),
-	named(`memorial day`, byCountry{"US": onWeekday(-1, time.Monday, time.May)}),
-	named(`independence day`, byCountry{"US": onDate(time.July, 4), "IN": onDate(time.August, 15)}),
-	named(`thanksgiving(?: day)?`, byCountry{"US": usThanksgiving, "CA": onWeekday(2, time.Monday, time.October)}),
-	named(`labou?r day`, byCountry{"US": onWeekday(1, time.Monday, time.September), "CA": onWeekday(1, time.Monday, time.September), "DE": onDate(time.May, 1)}),
-	named(`mother'?s'? day`, byCountry{"US": onWeekday(2, time.Sunday, time.May), "GB": fromEaster(-21)[""]}),
-	named(`father'?s'? day`, byCountry{"US": onWeekday(3, time.Sunday, time.June), "GB": onWeekday(3, time.Sunday, time.June), "AU": onWeekday(1, time.Sunday, time.September)}),
+// namedRules read the days that are known by name. A longer name comes before one that starts it.
+var namedRules = []rule{
+	namedDay(`new year'?s? eve|nye`, byCountry{"": onDate(time.December, 31)}),
+	namedDay(`new year(?:'?s)?(?: day)?`, byCountry{"": onDate(time.January, 1)}),
+	namedDay(`(?:st\.? |saint )?valentine'?s(?: day)?`, byCountry{"": onDate(time.February, 14)}),
+	namedDay(`(?:st\.?|saint) patrick'?s(?: day)?`, byCountry{"": onDate(time.March, 17)}),
+	namedDay(`april fool'?s(?:'? day)?`, byCountry{"": onDate(time.April, 1)}),
+	namedDay(`juneteenth`, byCountry{"": onDate(time.June, 19)}),
+	namedDay(`hallowe'?en`, byCountry{"": onDate(time.October, 31)}),
+	namedDay(`(?:christmas|xmas) eve`, byCountry{"": onDate(time.December, 24)}),
+	namedDay(`(?:christmas|xmas)(?: day)?`, byCountry{"": onDate(time.December, 25)}),
+	namedDay(`boxing day`, byCountry{"": onDate(time.December, 26)}),
+	namedDay(`ash wednesday`, byCountry{"": fromEaster(-46)[""]}),
+	namedDay(`good friday`, fromEaster(-2)),
+	namedDay(`easter monday`, fromEaster(1)),
+	namedDay(`easter(?: sunday| day)?`, fromEaster(0)),
+	namedDay(`pentecost`, fromEaster(49)),
+	namedDay(`black friday`, byCountry{"": func(year int) time.Time { return usThanksgiving(year).AddDate(0, 0, 1) }}),
+	namedDay(`(?:mlk|martin luther king(?: jr\.?)?) day`, byCountry{"": onWeekday(3, time.Monday, time.January)}),
+	namedDay(`president'?s'? day`, byCountry{"US": onWeekday(3, time.Monday, time.February)}),
+	namedDay(`memorial day`, byCountry{"US": onWeekday(-1, time.Monday, time.May)}),
+	namedDay(`independence day`, byCountry{"US": onDate(time.July, 4), "IN": onDate(time.August, 15)}),
+	namedDay(`thanksgiving(?: day)?`, byCountry{"US": usThanksgiving, "CA": onWeekday(2, time.Monday, time.October)}),
+	namedDay(`labou?r day`, byCountry{"US": onWeekday(1, time.Monday, time.September), "CA": onWeekday(1, time.Monday, time.September), "DE": onDate(time.May, 1)}),
+	namedDay(`mother'?s'? day`, byCountry{"US": onWeekday(2, time.Sunday, time.May), "GB": fromEaster(-21)[""]}),
+	namedDay(`father'?s'? day`, byCountry{"US": onWeekday(3, time.Sunday, time.June), "GB": onWeekday(3, time.Sunday, time.June), "AU": onWeekday(1, time.Sunday, time.September)}),
 }
 
 var usThanksgiving = onWeekday(4, time.Thursday, time.November)
 
-// named reads a day by its name. If its date differs between countries, the zone's country decides.
-func named(names string, dates byCountry) piece {
-	return piece{datePart, pattern(`(?:` + whichWord + ` )?(?:` + names + `)\b`), func(r *reader, m []string) error {
-		if strings.HasPrefix(r.rest, " island") { // Christmas Island is a zone
+// namedDay reads a day by its name. If its date differs between countries, the zone's country decides.
+func namedDay(names string, dates byCountry) rule {
+	return rule{datePart, pattern(`(?:` + whichWord + ` )?(?:` + names + `)\b`), func(p *parser, m []string) error {
+		if strings.HasPrefix(p.rest, " island") { // Christmas Island is a zone
 			return errNoMatch
 		}
-		r.findDate = func(today time.Time) (time.Time, error) {
-			for _, country := range []string{r.zone.Place().Country, ""} {
+		p.findDate = func(today time.Time) (time.Time, error) {
+			for _, country := range []string{p.zone.Place().Country, ""} {
 				if event, ok := dates[country]; ok {
-					return r.occurrence(event, m[1], today), nil
+					return p.occurrence(event, m[1], today), nil
 				}
 			}
 			var candidates []string
 			for _, country := range slices.Sorted(maps.Keys(dates)) {
-				candidates = append(candidates, fmt.Sprintf("%s (%s)", r.occurrence(dates[country], m[1], today).Format(time.DateOnly), country))
+				candidates = append(candidates, fmt.Sprintf("%s (%s)", p.occurrence(dates[country], m[1], today).Format(time.DateOnly), country))
 			}
 			return today, ambiguous(append(candidates, "the date that list_holidays gives for another country")...)
 		}
@@ -97,7 +97,7 @@ func named(names string, dates byCountry) piece {
 
 // occurrence returns an event's date in the year given. Without one it is the
 // first from today on, unless which says this, next or last.
-func (r *reader) occurrence(event annual, which string, today time.Time) time.Time {
+func (p *parser) occurrence(event annual, which string, today time.Time) time.Time {
 	year := today.Year()
 	switch date := event(year); {
 	case which == "" && date.Before(today), which == "next" && !date.After(today):
@@ -105,5 +105,5 @@ func (r *reader) occurrence(event annual, which string, today time.Time) time.Ti
 	case which == "last" && !date.Before(today):
 		year--
 	}
-	return event(r.yearOr(year))
+	return event(p.yearOr(year))
 }

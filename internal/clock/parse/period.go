@@ -1,9 +1,9 @@
 package parse
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 )
@@ -13,40 +13,42 @@ const (
 	nthWord   = `(first|second|third|fourth|fifth|last|\d\d?(?:st|nd|rd|th))`
 )
 
-// periodPieces read a day by its place in a week, month, quarter or year.
-var periodPieces = []piece{
-	{datePart, pattern(`(?:end of (?:the )?(?:` + whichWord + ` )?week|eow)\b`), func(r *reader, m []string) error {
-		return r.refuseWeekdays(m[1], time.Friday, time.Sunday)
+// periodRules read a day by its place in a week, month, quarter or year.
+var periodRules = []rule{
+	{datePart, pattern(`(?:end of (?:the )?(?:` + whichWord + ` )?week|eow)\b`), func(p *parser, m []string) error {
+		return p.ambiguousWeekdays(m[1], time.Friday, time.Sunday)
 	}},
-	{datePart, pattern(`(?:` + whichWord + ` )?weekend\b`), func(r *reader, m []string) error {
-		return r.refuseWeekdays(m[1], time.Saturday, time.Sunday)
+	{datePart, pattern(`(?:` + whichWord + ` )?weekend\b`), func(p *parser, m []string) error {
+		return p.ambiguousWeekdays(m[1], time.Saturday, time.Sunday)
 	}},
-	{datePart | yearPart, pattern(`(?:start|beginning) of (?:the )?(?:` + whichWord + ` )?week\b`), func(r *reader, m []string) error {
-		r.findDate = func(today time.Time) (time.Time, error) {
+	{datePart | yearPart, pattern(`(?:start|beginning) of (?:the )?(?:` + whichWord + ` )?week\b`), func(p *parser, m []string) error {
+		p.findDate = func(today time.Time) (time.Time, error) {
 			return weekdayOfWeek(today.AddDate(0, 0, 7*steps[m[1]]), time.Monday)
 		}
 		return nil
 	}},
-	{datePart, pattern(`(?:(start|beginning)|end) of `), func(r *reader, m []string) error {
-		return r.periodEdge(m[1] == "")
+	{datePart, pattern(`(?:(start|beginning)|end) of `), func(p *parser, m []string) error {
+		return p.periodEdge(m[1] == "")
 	}},
-	{datePart, pattern(`(month|quarter|year)[- ]end\b|eo([mqy])\b`), func(r *reader, m []string) error {
-		r.rest = m[1] + map[string]string{"m": "month", "q": "quarter", "y": "year"}[m[2]] + r.rest
-		return r.periodEdge(true)
+	{datePart, pattern(`(month|quarter|year)[- ]end\b|eo([mqy])\b`), func(p *parser, m []string) error {
+		p.rest = m[1] + map[string]string{"m": "month", "q": "quarter", "y": "year"}[m[2]] + p.rest
+		return p.periodEdge(true)
 	}},
 	{datePart, pattern(nthWord + ` (?:day |([a-z]{3,}) )?(?:of|in) `), nthOfPeriod},
 	{datePart | yearPart, pattern(`(\d\d?)(?:st|nd|rd|th)\b`), dayOfMonth},
-	{yearPart, pattern(`(?:of )?` + whichWord + ` year\b`), func(r *reader, m []string) error {
-		if !r.has(datePart) {
+	{yearPart, pattern(`(?:of )?` + whichWord + ` year\b`), func(p *parser, m []string) error {
+		if !p.has(datePart) {
 			return errNoMatch
 		}
-		r.yearsAway = new(steps[m[1]])
+		p.yearsAway = new(steps[m[1]])
 		return nil
 	}},
 }
 
 // steps gives the distance that a word such as "next" stands for. "this" is zero.
 var steps = map[string]int{"next": 1, "last": -1}
+
+var ordinals = map[string]int{"first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5, "last": -1}
 
 // A period gives the first and last dates of a month, quarter or year.
 type period func(today time.Time) (first, last time.Time)
@@ -58,22 +60,22 @@ var (
 )
 
 // readPeriod consumes "next month", "March", "Q2" or "2028". It returns nil if none comes next.
-func (r *reader) readPeriod() period {
-	if m := relativePeriod().FindStringSubmatch(r.rest); m != nil {
-		r.rest = r.rest[len(m[0]):]
-		r.seen |= yearPart
+func (p *parser) readPeriod() period {
+	if m := relativePeriod().FindStringSubmatch(p.rest); m != nil {
+		p.rest = p.rest[len(m[0]):]
+		p.seen |= yearPart
 		unit, _ := unitNamed(m[2])
 		return func(today time.Time) (first, last time.Time) {
 			index := (int(today.Month())-1)/unit.Months + steps[m[1]]
 			return months(today.Year(), time.Month(1+index*unit.Months), unit.Months)
 		}
 	}
-	if year := wholeYear().FindString(r.rest); year != "" {
-		r.rest = r.rest[len(year):]
-		r.seen |= yearPart
+	if year := wholeYear().FindString(p.rest); year != "" {
+		p.rest = p.rest[len(year):]
+		p.seen |= yearPart
 		return func(time.Time) (first, last time.Time) { return months(number(year), time.January, 12) }
 	}
-	m := namedPeriod().FindStringSubmatch(r.rest)
+	m := namedPeriod().FindStringSubmatch(p.rest)
 	if m == nil {
 		return nil
 	}
@@ -84,12 +86,12 @@ func (r *reader) readPeriod() period {
 	if month == 0 {
 		return nil
 	}
-	r.rest = r.rest[len(m[0]):]
+	p.rest = p.rest[len(m[0]):]
 	return func(today time.Time) (first, last time.Time) {
-		year := r.yearOr(today.Year())
+		year := p.yearOr(today.Year())
 		first, last = months(year, month, count)
 		if m[1] == "next" && !first.After(today) || m[1] == "last" && !last.Before(today) {
-			return months(r.yearOr(year+steps[m[1]]), month, count)
+			return months(p.yearOr(year+steps[m[1]]), month, count)
 		}
 		return first, last
 	}
@@ -102,19 +104,19 @@ func months(year int, month time.Month, count int) (first, last time.Time) {
 }
 
 // periodEdge reads the period after "start of" or "end of". It ends with its last second, unless a time is given.
-func (r *reader) periodEdge(end bool) error {
-	within := r.readPeriod()
+func (p *parser) periodEdge(end bool) error {
+	within := p.readPeriod()
 	if within == nil {
 		return errNoMatch
 	}
-	r.findDate = func(today time.Time) (time.Time, error) {
+	p.findDate = func(today time.Time) (time.Time, error) {
 		first, last := within(today)
 		if !end {
 			return first, nil
 		}
-		if !r.has(clockPart) {
-			r.clock = day - time.Second
-			r.seen |= clockPart
+		if !p.has(clockPart) {
+			p.clock = day - time.Second
+			p.seen |= clockPart
 		}
 		return last, nil
 	}
@@ -122,22 +124,17 @@ func (r *reader) periodEdge(end bool) error {
 }
 
 // nthOfPeriod reads "last day of February", "15th of next month" or "second Tuesday in March".
-func nthOfPeriod(r *reader, m []string) error {
+func nthOfPeriod(p *parser, m []string) error {
 	weekday, byWeekday := weekdayNamed(m[2])
 	if m[2] != "" && !byWeekday {
 		return errNoMatch
 	}
-	within := r.readPeriod()
+	within := p.readPeriod()
 	if within == nil {
 		return errNoMatch
 	}
-	n := slices.Index([]string{"first", "second", "third", "fourth", "fifth"}, m[1]) + 1
-	if m[1] == "last" {
-		n = -1
-	} else if n == 0 {
-		n = number(strings.TrimRight(m[1], "dhnrst"))
-	}
-	r.findDate = func(today time.Time) (time.Time, error) {
+	n := cmp.Or(ordinals[m[1]], number(strings.TrimRight(m[1], "dhnrst")))
+	p.findDate = func(today time.Time) (time.Time, error) {
 		first, last := within(today)
 		date := first.AddDate(0, 0, n-1)
 		if byWeekday {
@@ -166,12 +163,12 @@ func onOrAfter(date time.Time, weekday time.Weekday) time.Time {
 }
 
 // dayOfMonth reads "the 15th". Once that day has passed, people mean this month's as often as the next's.
-func dayOfMonth(r *reader, m []string) error {
-	next, _, _ := strings.Cut(strings.TrimSpace(r.rest), " ")
+func dayOfMonth(p *parser, m []string) error {
+	next, _, _ := strings.Cut(strings.TrimSpace(p.rest), " ")
 	if _, isWeekday := weekdayNamed(next); isWeekday { // the 2nd Tuesday, of no month
 		return errNoMatch
 	}
-	r.findDate = func(today time.Time) (time.Time, error) {
+	p.findDate = func(today time.Time) (time.Time, error) {
 		n := number(m[1])
 		if n < today.Day() {
 			return today, fmt.Errorf("the month is ambiguous. Write %[1]s of this month, or %[1]s of next month", m[0])
@@ -195,9 +192,9 @@ func inWeek(date time.Time, start, weekday time.Weekday) time.Time {
 	return onOrAfter(onOrAfter(date.AddDate(0, 0, -6), start), weekday)
 }
 
-// refuseWeekdays offers the days of this, next or last week that a phrase could mean.
-func (r *reader) refuseWeekdays(which string, weekdays ...time.Weekday) error {
-	r.findDate = func(today time.Time) (time.Time, error) {
+// ambiguousWeekdays offers the days of this, next or last week that a phrase could mean.
+func (p *parser) ambiguousWeekdays(which string, weekdays ...time.Weekday) error {
+	p.findDate = func(today time.Time) (time.Time, error) {
 		var candidates []string
 		for _, weekday := range weekdays {
 			date := inWeek(today.AddDate(0, 0, 7*steps[which]), time.Monday, weekday)

@@ -1,11 +1,16 @@
 // Package parse reads times and durations as people and logs write them. It is
-// strict: every word must be understood, and what has two readings is refused.
+// strict: every word must be understood, and a text with two readings is refused.
+//
+// [Time] works in two steps. First it consumes the text with a table of rules, each of
+// which reads one way of writing a date, a time of day or a zone. Then it combines
+// what they found (instant.go). Every function is safe for concurrent use.
 package parse
 
 import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -40,14 +45,12 @@ func Time(text string, now time.Time, z zone.Zone) (Result, error) {
 	if m := mailCST().FindStringSubmatch(rest); m != nil {
 		rest = m[1] + "-0600"
 	}
-	r := reader{rest: rest, now: now.In(z.Location), zone: z}
-	if err = r.readAll(); err == nil {
-		var t time.Time
-		if t, err = r.instant(); err == nil {
-			return Result{t, zone.Wall(t).Add(-r.skipped), r.zone, r.notes}, nil
-		}
+	p := parser{rest: rest, now: now.In(z.Location), zone: z}
+	t, err := p.parse()
+	if err != nil {
+		return Result{}, fmt.Errorf("cannot read the time %q: %w", text, err)
 	}
-	return Result{}, fmt.Errorf("cannot read the time %q: %w", text, err)
+	return Result{t, zone.Wall(t).Add(-p.skipped), p.zone, p.notes}, nil
 }
 
 // TimeOfDay reads a time such as 9:30 or 5pm as the hours since 00:00, up to 24.
@@ -59,11 +62,11 @@ func TimeOfDay(text string) (time.Duration, error) {
 	if len(rest) <= 2 {
 		rest += ":00"
 	}
-	r := reader{rest: rest}
-	if err := r.readPiece(clockPieces); err != nil || r.rest != "" {
+	p := parser{rest: rest}
+	if err := p.applyRule(clockRules); err != nil || p.rest != "" {
 		return 0, fmt.Errorf("%q is not a time of day such as 09:00 or 5pm", text)
 	}
-	return r.clock, nil
+	return p.clock, nil
 }
 
 // Plain undoes what typing and pasting do to a text: full-width digits, typographic
@@ -83,7 +86,7 @@ func Plain(text string) string {
 	return strings.Trim(text, " \t\r\n\"'`“”‘")
 }
 
-// normalize also evens out case and spaces.
+// normalize returns the [Plain] text in lower case, with single spaces, as the rules expect it.
 func normalize(text string) (string, error) {
 	if len(text) > maxText {
 		return "", fmt.Errorf("a time or duration is at most %d bytes, and this one has %d", maxText, len(text))
@@ -113,16 +116,17 @@ const (
 	dayPartPart  // morning, afternoon, evening or night
 )
 
-// A reader consumes a text piece by piece, in whatever order the pieces come.
-type reader struct {
-	rest    string
+// A parser consumes one text from left to right and collects its parts, in whatever
+// order they come. It lives for one call of [Time] or [TimeOfDay].
+type parser struct {
+	rest    string // the text that is still unread
 	now     time.Time
 	zone    zone.Zone
 	notes   []string
-	skipped time.Duration
+	skipped time.Duration // how far the result moved because the clocks jumped over it
 
 	seen     part
-	previous string // the text of the piece just read
+	previous string // the text that the last rule consumed
 
 	year, month, day int
 	yearsAway        *int // the year, if it is given as this, next or last
@@ -135,8 +139,8 @@ type reader struct {
 	clock      time.Duration
 	dayPart    string
 	eitherHalf bool // the hour is from 1 to 12, without am or pm
-	needsHalf  bool // and is said, so that it is not on the 24-hour clock
-	midnight   bool // the time is that word
+	needsHalf  bool // that hour was spoken, as in "at 8", so it cannot be taken for the 24-hour clock
+	midnight   bool // the time was given as "midnight"
 	sameTime   bool // the time of day is the present one
 	precise    bool // a dash after the time starts an offset, not a range
 	offset     time.Duration
@@ -147,60 +151,66 @@ type reader struct {
 	unix            *time.Time
 }
 
-func (r *reader) has(p part) bool { return r.seen&p != 0 }
+// has reports whether the text has given any of the parts.
+func (p *parser) has(parts part) bool { return p.seen&parts != 0 }
 
-// errNoMatch tells that a piece does not apply after all, so the next is tried.
+// errNoMatch is what a rule returns if its pattern matched but it does not apply, so that the next is tried.
 var errNoMatch = errors.New("no match")
 
 func notUnderstood(text string) error {
 	return fmt.Errorf("%q is not understood. Write it like 2027-03-05 15:00, 5 March 2027, 3pm, next friday or in 2 hours", text)
 }
 
-func (r *reader) readAll() error {
-	text := r.rest
-	for r.rest != "" {
-		err := r.readPiece(datePieces, clockPieces, periodPieces, namedPieces, spokenPieces, wordPieces, zonePieces)
+// parse consumes the whole text and returns the time that it names.
+func (p *parser) parse() (time.Time, error) {
+	text := p.rest
+	for p.rest != "" {
+		err := p.applyRule(allRules)
 		if errors.Is(err, errNoMatch) {
-			return notUnderstood(r.rest)
+			err = notUnderstood(p.rest)
 		}
 		if err != nil {
+			return time.Time{}, err
+		}
+		p.rest = strings.TrimLeft(p.rest, " ,")
+	}
+	if text != "" && !p.has(datePart|weekdayPart|clockPart|relativePart|dayPartPart) || p.has(offsetPart) && !p.has(clockPart) {
+		return time.Time{}, notUnderstood(text)
+	}
+	if err := p.resolveHour(); err != nil {
+		return time.Time{}, err
+	}
+	return p.instant()
+}
+
+// A rule reads one way of writing some parts. It is passed over once the text has given any of them.
+type rule struct {
+	parts   part
+	pattern func() *regexp.Regexp
+	read    func(p *parser, groups []string) error
+}
+
+// allRules has the rules in the order in which they are tried.
+var allRules = slices.Concat(dateRules, clockRules, periodRules, namedRules, spokenRules, wordRules, zoneRules)
+
+// applyRule applies the first of the rules that matches the start of the unread text.
+func (p *parser) applyRule(rules []rule) error {
+	text := p.rest
+	for _, rule := range rules {
+		if p.has(rule.parts) {
+			continue
+		}
+		m := rule.pattern().FindStringSubmatch(text)
+		if m == nil || splitsNumber(m[0], text[len(m[0]):]) {
+			continue
+		}
+		p.rest = text[len(m[0]):]
+		if err := rule.read(p, m); !errors.Is(err, errNoMatch) {
+			p.seen |= rule.parts
+			p.previous = m[0]
 			return err
 		}
-		r.rest = strings.TrimLeft(r.rest, " ,")
-	}
-	if text != "" && !r.has(datePart|weekdayPart|clockPart|relativePart|dayPartPart) || r.has(offsetPart) && !r.has(clockPart) {
-		return notUnderstood(text)
-	}
-	return r.settleClock()
-}
-
-// A piece is one form of one part.
-type piece struct {
-	gives   part
-	pattern func() *regexp.Regexp
-	read    func(r *reader, groups []string) error
-}
-
-// readPiece consumes the first piece that fits and gives something new.
-func (r *reader) readPiece(tables ...[]piece) error {
-	text := r.rest
-	for _, table := range tables {
-		for _, p := range table {
-			if r.has(p.gives) {
-				continue
-			}
-			m := p.pattern().FindStringSubmatch(text)
-			if m == nil || splitsNumber(m[0], text[len(m[0]):]) {
-				continue
-			}
-			r.rest = text[len(m[0]):]
-			if err := p.read(r, m); !errors.Is(err, errNoMatch) {
-				r.seen |= p.gives
-				r.previous = m[0]
-				return err
-			}
-			r.rest = text
-		}
+		p.rest = text
 	}
 	return errNoMatch
 }
@@ -210,8 +220,8 @@ func splitsNumber(before, after string) bool {
 	return after != "" && isDigit(after[0]) && isDigit(before[len(before)-1])
 }
 
-func (r *reader) note(text string) {
+func (p *parser) note(text string) {
 	if text != "" {
-		r.notes = append(r.notes, text)
+		p.notes = append(p.notes, text)
 	}
 }

@@ -19,21 +19,22 @@ const cronOptions = cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow |
 func parseCron(text string, z zone.Zone) (*Rule, error) {
 	rule := &Rule{Zone: z}
 	fields := strings.Fields(text)
-	if len(fields) > 0 {
-		if name, ok := strings.CutPrefix(strings.TrimPrefix(fields[0], "CRON_"), "TZ="); ok {
-			var err error
-			if rule.Zone, err = zone.Resolve(name); err != nil {
-				return nil, err
-			}
-			fields = fields[1:]
+	if strings.HasPrefix(strings.TrimPrefix(strings.TrimSpace(text), "CRON_"), "TZ=") {
+		_, name, _ := strings.Cut(fields[0], "=")
+		var err error
+		if rule.Zone, err = zone.Resolve(name); err != nil {
+			return nil, err
 		}
+		fields = fields[1:]
 	}
 	if len(fields) == 0 {
 		return nil, errors.New("it is empty")
 	}
-	options, weekdays := cronOptions, 4
+	options := cronOptions
+	weekdays := 4 // the index of that field
 	if len(fields) > 5 {
-		options, weekdays = options|cron.Second, 5
+		options |= cron.Second
+		weekdays++
 		rule.Note = "The first field was read as seconds."
 		if strings.ContainsAny(fields[weekdays], "01234567") {
 			rule.Note += " Weekdays run from 0 or 7 for Sunday; Quartz counts Sunday as 1."
@@ -65,9 +66,10 @@ func parseCron(text string, z zone.Zone) (*Rule, error) {
 	}
 	const allHours = 1<<24 - 1
 	rule.everyHour = spec.Hour&allHours == allHours
-	rule.walls = func(from time.Time) iter.Seq[time.Time] {
+	rule.wallTimes = func(from time.Time) iter.Seq[time.Time] {
 		return func(yield func(time.Time) bool) {
-			for t := spec.Next(from.Add(-time.Second)); !t.IsZero() && yield(t); {
+			t := spec.Next(from.Add(-time.Second))
+			for !t.IsZero() && yield(t) {
 				t = spec.Next(t)
 			}
 		}

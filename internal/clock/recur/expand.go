@@ -68,25 +68,22 @@ func (p *pattern) unit() int {
 
 func (p *pattern) step() int64 { return int64(p.unit()) * int64(p.interval) }
 
-func (p *pattern) everyHour() bool {
-	return p.hours == nil && p.step() <= 3600
-}
-
-// walls yields the rule's times from a given one on. It goes day by day, never
+// wallTimes yields the rule's times from a given one on. It goes day by day, never
 // second by second, so even a rule that never occurs is done in milliseconds.
-func (p *pattern) walls(from time.Time) iter.Seq[time.Time] {
+func (p *pattern) wallTimes(from time.Time) iter.Seq[time.Time] {
 	return func(yield func(time.Time) bool) {
-		offsets, timesByPhase := p.offsets(), map[int][]int{}
-		var days []time.Time
+		offsets := p.offsets()
+		timesByPhase := map[int][]int{}
 		idle := 0 // days examined since the last occurrence
 		for n := p.periodAt(from); idle < searchYears*366; n++ {
 			start, end := p.period(n)
 			if start.Year() > 9999 {
 				return
 			}
-			days = days[:0]
+			var days []time.Time
 			for date := start; date.Before(end); date = date.Add(day) {
-				if idle++; p.allows(date) {
+				idle++
+				if p.allows(date) {
 					days = append(days, date)
 				}
 			}
@@ -100,7 +97,8 @@ func (p *pattern) walls(from time.Time) iter.Seq[time.Time] {
 				timesByPhase[phase] = times
 			}
 			for t := range p.combine(days, times, from) {
-				if idle = 0; !yield(t) {
+				idle = 0
+				if !yield(t) {
 					return
 				}
 			}
@@ -131,9 +129,7 @@ func (p *pattern) period(n int) (start, end time.Time) {
 
 // periodAt returns a period that is no later than the one holding t.
 func (p *pattern) periodAt(t time.Time) int {
-	if t.Before(p.first) {
-		t = p.first
-	}
+	t = slices.MaxFunc([]time.Time{t, p.first}, time.Time.Compare)
 	days := int((t.Unix() - p.first.Unix()) / secondsPerDay)
 	switch p.frequency {
 	case yearly:
@@ -186,7 +182,7 @@ func (p *pattern) week(date time.Time) position {
 	return position{int(date.Sub(start)/(7*day)) + 1, int(p.yearStart(year+1).Sub(start) / (7 * day))}
 }
 
-// A position is the nth of so many. Lists name it from the start or, below zero, from the end.
+// A position is a place in a sequence, such as day 30 of 31. A BY list counts from the start or, below zero, from the end.
 type position struct{ n, of int }
 
 func (p position) in(list []int) bool {
@@ -212,7 +208,7 @@ func (p *pattern) phase(date time.Time) int {
 func (p *pattern) offsets() []int {
 	offsets := []int{0}
 	for i, list := range [][]int{p.hours, p.minutes, p.seconds} {
-		if size := []int{3600, 60, 1}[i]; size < p.unit() {
+		if size := [...]int{3600, 60, 1}[i]; size < p.unit() {
 			var finer []int
 			for _, offset := range offsets {
 				for _, n := range list {
@@ -273,7 +269,8 @@ func (p *pattern) combine(days []time.Time, times []int, from time.Time) iter.Se
 			}
 			return
 		}
-		for i := sort.Search(n, func(i int) bool { return !nth(i).Before(from) }); i < n && yield(nth(i)); {
+		i := sort.Search(n, func(i int) bool { return !nth(i).Before(from) })
+		for i < n && yield(nth(i)) {
 			i++
 		}
 	}

@@ -30,23 +30,26 @@ const (
 	day = 24 * time.Hour
 )
 
-// A Rule is a parsed cron expression or RRULE.
+// A Rule is a cron expression or RRULE. [Parse] makes it, and it never changes
+// afterwards, so it is safe for concurrent use.
 type Rule struct {
 	Zone     zone.Zone // the rule's own, if it names one
 	Start    time.Time // its DTSTART, if it has one
 	Anchored bool      // it counts from a DTSTART, as any RRULE does
-	Ends     bool      // it has a COUNT or an UNTIL
 	Note     string    // says how it was read, if there is another way
 
-	// walls yields wall-clock times in order, with none missing from "from" on.
-	walls     func(from time.Time) iter.Seq[time.Time]
-	everyHour bool
-	anchor    time.Time // the instant before which nothing occurs
-	count     int
-	until     time.Time
-	excluded  map[time.Time]bool // instants, in UTC
-	daysOff   map[time.Time]bool // dates
+	// wallTimes yields wall-clock times in order, with none missing from "from" on.
+	wallTimes     func(from time.Time) iter.Seq[time.Time]
+	everyHour     bool
+	anchor        time.Time // the instant before which nothing occurs
+	count         int
+	until         time.Time
+	excluded      map[time.Time]bool // instants, in UTC
+	excludedDates map[time.Time]bool // dates
 }
+
+// Ends reports whether the rule has a COUNT or an UNTIL.
+func (r *Rule) Ends() bool { return r.count > 0 || !r.until.IsZero() }
 
 // Parse reads a rule whose times are in start's zone, unless it names another.
 // An RRULE without a DTSTART takes start.Wall for one, and occurs from start.Time on.
@@ -86,19 +89,22 @@ func (r *Rule) From(ctx context.Context, start time.Time, n int) ([]zone.Reading
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if examined++; examined > maxCandidates {
+		examined++
+		if examined > maxCandidates {
 			return nil, fmt.Errorf("gave up after passing over %d times of this rule. Move its DTSTART nearer to start", maxCandidates)
 		}
 		if o.Time.Before(r.anchor) {
 			continue
 		}
-		if counted++; r.count > 0 && counted > r.count || !r.until.IsZero() && o.Time.After(r.until) || span.InRange(o.Time) != nil {
+		counted++
+		if r.count > 0 && counted > r.count || !r.until.IsZero() && o.Time.After(r.until) || span.InRange(o.Time) != nil {
 			break
 		}
-		if !o.Time.Before(start) && !r.excluded[o.Time.UTC()] && !r.daysOff[zone.Date(o.Time)] {
-			if found = append(found, o); len(found) == n {
-				break
-			}
+		if !o.Time.Before(start) && !r.excluded[o.Time.UTC()] && !r.excludedDates[zone.Date(o.Time)] {
+			found = append(found, o)
+		}
+		if len(found) == n {
+			break
 		}
 	}
 	if examined == 0 {
@@ -114,36 +120,29 @@ var ErrNever = errors.New("the rule never occurs: no time from start on fits all
 func (r *Rule) readings(from time.Time) iter.Seq[zone.Reading] {
 	return func(yield func(zone.Reading) bool) {
 		// Moved times and second passes wait here until the wall clock has caught up.
-		var waiting []zone.Reading
-		for wall := range r.walls(from) {
+		var pending []zone.Reading
+		for wall := range r.wallTimes(from) {
 			o := zone.At(wall, r.Zone.Location)
 			if o.Skipped != 0 {
-				waiting = append(waiting, o)
+				pending = append(pending, o)
 				// Every earlier instant has been seen, which matters to a rule that always lands in a gap.
 				o.Time = o.Time.Add(-o.Skipped)
 			}
-			due := slices.IndexFunc(waiting, func(w zone.Reading) bool { return w.Time.After(o.Time) })
-			if due < 0 {
-				due = len(waiting)
-			}
-			for _, w := range waiting[:due] {
-				if !yield(w) {
+			duplicate := false
+			for len(pending) > 0 && !pending[0].Time.After(o.Time) {
+				if !yield(pending[0]) {
 					return
 				}
+				duplicate = pending[0].Time.Equal(o.Time)
+				pending = pending[1:]
 			}
-			duplicate := due > 0 && waiting[due-1].Time.Equal(o.Time)
-			waiting = waiting[due:]
 			if o.Skipped == 0 && !duplicate && !yield(o) {
 				return
 			}
 			if r.everyHour && !o.Other.IsZero() {
-				waiting = append(waiting, zone.Reading{Time: o.Other, Other: o.Time})
+				pending = append(pending, zone.Reading{Time: o.Other, Other: o.Time})
 			}
 		}
-		for _, w := range waiting {
-			if !yield(w) {
-				return
-			}
-		}
+		slices.Values(pending)(yield)
 	}
 }

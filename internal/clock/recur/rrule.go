@@ -19,10 +19,10 @@ var (
 
 // parseRRULE reads an RRULE, with or without DTSTART and EXDATE lines, in upper case.
 func parseRRULE(text string, start parse.Result) (*Rule, error) {
-	// A line that begins with a space continues the one before, unless it is merely indented.
+	// Line breaks are often lost or added in pasting, so a line starts wherever a word names a property.
 	var lines []string
 	for word := range strings.FieldsSeq(strings.ReplaceAll(text, `\N`, "\n")) {
-		if name := word[:strings.IndexAny(word+":", ":;=")]; len(lines) == 0 || isProperty(name) && !strings.HasSuffix(lines[len(lines)-1], ";") {
+		if len(lines) == 0 || startsProperty(word) && !strings.HasSuffix(lines[len(lines)-1], ";") {
 			lines = append(lines, word)
 		} else {
 			lines[len(lines)-1] += word
@@ -31,7 +31,7 @@ func parseRRULE(text string, start parse.Result) (*Rule, error) {
 	// The others depend on the zone of DTSTART, so it goes first.
 	slices.SortStableFunc(lines, func(a, b string) int { return strings.Index(b, "DTSTART") - strings.Index(a, "DTSTART") })
 
-	r := &Rule{Zone: start.Zone, Anchored: true, anchor: start.Time.Truncate(time.Second), excluded: map[time.Time]bool{}, daysOff: map[time.Time]bool{}}
+	r := &Rule{Zone: start.Zone, Anchored: true, anchor: start.Time.Truncate(time.Second), excluded: map[time.Time]bool{}, excludedDates: map[time.Time]bool{}}
 	first := start.Wall.Truncate(time.Second)
 	var p *pattern
 	for _, line := range lines {
@@ -54,12 +54,13 @@ func parseRRULE(text string, start parse.Result) (*Rule, error) {
 		return nil, errors.New("it has no FREQ")
 	}
 	p.fillFrom(first)
-	r.walls, r.everyHour = p.walls, p.everyHour()
-	r.Ends = r.count > 0 || !r.until.IsZero()
+	r.wallTimes = p.wallTimes
+	r.everyHour = p.hours == nil && p.step() <= 3600
 	return r, nil
 }
 
-func isProperty(name string) bool {
+func startsProperty(word string) bool {
+	name := word[:strings.IndexAny(word+":", ":;=")]
 	return slices.Contains([]string{"DTSTART", "DTEND", "RRULE", "FREQ", "EXDATE", "RDATE", "EXRULE"}, name)
 }
 
@@ -85,7 +86,8 @@ func (r *Rule) readStart(line string) (wall time.Time, err error) {
 		return wall, err
 	}
 	start, err := r.moment(value, z)
-	r.Zone, r.Start, r.anchor = start.Zone, start.Time, start.Time
+	r.Zone = start.Zone
+	r.Start, r.anchor = start.Time, start.Time
 	return start.Wall, err
 }
 
@@ -109,7 +111,7 @@ func (r *Rule) readExclusions(line string) error {
 		if strings.Contains(value, "T") {
 			r.excluded[t.Time.UTC()] = true
 		} else {
-			r.daysOff[t.Wall] = true
+			r.excludedDates[t.Wall] = true
 		}
 	}
 	return nil
@@ -117,7 +119,8 @@ func (r *Rule) readExclusions(line string) error {
 
 func (r *Rule) readUntil(value string) error {
 	t, err := r.moment(value, r.Zone)
-	if r.until = t.Time; err == nil && !strings.Contains(value, "T") { // to the end of that day
+	r.until = t.Time
+	if err == nil && !strings.Contains(value, "T") { // a date counts to its end
 		r.until = zone.At(t.Wall.Add(day), r.Zone.Location).Time.Add(-time.Second)
 	}
 	return err

@@ -57,25 +57,24 @@ func (s *server) addTime(_ context.Context, _ *tool.Call, args addTimeArgs) (sum
 	if err != nil {
 		return sum{}, err
 	}
-	t, notes := start.Time, start.Notes
+	var length span.Span
 	if !isBlank(args.Duration) {
-		length, err := parse.Duration(args.Duration)
-		if err != nil {
+		if length, err = parse.Duration(args.Duration); err != nil {
 			return sum{}, err
 		}
-		var note string
-		if t, note, err = length.AddTo(t); err != nil {
-			return sum{}, err
-		}
-		notes = append(notes, note, surprises(start.Time, length, t))
 	}
+	t, note, err := length.AddTo(start.Time)
+	if err != nil {
+		return sum{}, err
+	}
+	notes := append(start.Notes, note, shortMonth(start.Time, length.Months), clockChange(start.Time, t))
 	if args.BusinessDays != 0 {
 		date, err := calendar.Add(zone.Date(t), args.BusinessDays)
 		if err != nil {
 			return sum{}, err
 		}
-		var note string
-		if t, note, err = (span.Span{Days: span.CalendarDays(t, date)}).AddTo(t); err != nil {
+		days := span.Span{Days: span.CalendarDays(t, date)}
+		if t, note, err = days.AddTo(t); err != nil {
 			return sum{}, err
 		}
 		notes = append(notes, note, "The start date is not counted.", calendar.Note)
@@ -99,13 +98,13 @@ func (s *server) addTime(_ context.Context, _ *tool.Call, args addTimeArgs) (sum
 	return out, nil
 }
 
-// surprises explains a sum whose day of the month or time of day is not what simple counting gives.
-func surprises(start time.Time, length span.Span, end time.Time) string {
-	var notes []string
-	if moved := (span.Span{Months: length.Months}).AddToWall(zone.Wall(start)); moved.Day() != start.Day() {
-		notes = append(notes, fmt.Sprintf("%s has no day %d, so its last day is used.", moved.Format("January 2006"), start.Day()))
+// shortMonth points out that adding months to start leads to a month that lacks its day.
+func shortMonth(start time.Time, months int) string {
+	moved := span.Span{Months: months}.AddToWall(zone.Wall(start))
+	if moved.Day() == start.Day() {
+		return ""
 	}
-	return join(append(notes, clockChange(start, end))...)
+	return fmt.Sprintf("%s has no day %d, so its last day is used.", moved.Format("January 2006"), start.Day())
 }
 
 // clockChange points out that two times in one zone are at different offsets.

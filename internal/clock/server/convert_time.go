@@ -34,12 +34,12 @@ func (s *server) convertTime(_ context.Context, _ *tool.Call, args convertTimeAr
 	source, sourceErr := s.zone(args.Source)
 	target, targetErr := s.zone(args.Target)
 	if err := cmp.Or(sourceErr, targetErr); err != nil {
-		return conversion{}, official(err)
+		return conversion{}, officialError(err)
 	}
 	from, err := s.timeIn(source, !isBlank(args.Source), args.Time)
 	to := from.Time.In(target.Location)
-	if err = cmp.Or(err, span.InRange(to)); err != nil {
-		return conversion{}, official(fmt.Errorf("Invalid time format. Expected HH:MM [24-hour format], or a date and time; %w", err))
+	if err := cmp.Or(err, span.InRange(to)); err != nil {
+		return conversion{}, officialError(fmt.Errorf("Invalid time format. Expected HH:MM [24-hour format], or a date and time; %w", err))
 	}
 	// As the official server has it: +9.0h, +8.5h, -4.75h.
 	hours := fmt.Sprintf("%+.2f", (zone.Offset(to) - zone.Offset(from.Time)).Hours())

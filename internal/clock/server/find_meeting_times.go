@@ -78,7 +78,7 @@ func (s *server) findMeetingTimes(_ context.Context, _ *tool.Call, args findMeet
 	}
 
 	var out meetingTimes
-	windows, oddHours := meeting.Shared(zone.Date(day.Time), hours, locations)
+	windows, clockNotes := meeting.Shared(zone.Date(day.Time), hours, locations)
 	list := &out.Windows
 	if len(windows) == 0 {
 		var widened time.Duration
@@ -89,18 +89,17 @@ func (s *server) findMeetingTimes(_ context.Context, _ *tool.Call, args findMeet
 	for _, w := range windows {
 		shown := window{Start: w.Start.UTC().Format(time.RFC3339), End: w.End.UTC().Format(time.RFC3339), Minutes: int(w.End.Sub(w.Start).Minutes())}
 		for _, z := range zones {
-			loc := z.Location
-			start, end := w.Start.In(loc), w.End.In(loc)
-			shown.Local = append(shown.Local, localWindow{loc.String(), zone.Format(start), zone.Format(end), start.Weekday().String()})
+			start, end := w.Start.In(z.Location), w.End.In(z.Location)
+			shown.Local = append(shown.Local, localWindow{z.String(), zone.Format(start), zone.Format(end), start.Weekday().String()})
 			// A night shift lies on two dates.
 			notes = append(notes, dayOff(z, zone.Date(start)), dayOff(z, zone.Date(end.Add(-time.Nanosecond))))
 			if zone.Offset(start) != zone.Offset(end) {
-				notes = append(notes, fmt.Sprintf("The clocks change in %s during a window.", loc))
+				notes = append(notes, fmt.Sprintf("The clocks change in %s during a window.", z))
 			}
 		}
 		*list = append(*list, shown)
 	}
-	out.Note = join(append(notes, oddHours...)...)
+	out.Note = joinNotes(append(notes, clockNotes...)...)
 	return out, nil
 }
 

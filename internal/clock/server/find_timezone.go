@@ -28,12 +28,12 @@ type foundZones struct {
 	Note    string      `json:"note,omitempty"`
 }
 
-// Text repeats a cut in a block of its own, as every tool does.
+// Text repeats, in a block of its own, the note that the list was cut short. Every tool reports a cut in that way.
 func (f foundZones) Text() tool.Result {
 	return tool.Result{Text: indented(f), Notes: []string{f.Note}}
 }
 
-// The bytes of an indented zone, less its name and match.
+// zoneSize is about how many bytes a foundZone takes in a reply, without its name and match.
 const zoneSize = 310
 
 type foundZone struct {
@@ -65,7 +65,8 @@ func (s *server) findTimezone(_ context.Context, call *tool.Call, args findTimez
 		if slices.ContainsFunc(out.Zones, func(f foundZone) bool { return f.Timezone == found.Timezone }) {
 			continue
 		}
-		if room -= zoneSize + len(found.Timezone) + len(found.Match); room < 0 && len(out.Zones) > 0 {
+		room -= zoneSize + len(found.Timezone) + len(found.Match)
+		if room < 0 && len(out.Zones) > 0 {
 			out.Note = fmt.Sprintf("Stopped after the %d most populous zones. For another, give a city in it.", len(out.Zones))
 			break
 		}
@@ -81,8 +82,7 @@ func (s *server) findTimezone(_ context.Context, call *tool.Call, args findTimez
 
 func (s *server) candidates(query string, now time.Time) ([]zone.Zone, error) {
 	if isBlank(query) {
-		z, _ := s.localZone()
-		return []zone.Zone{z}, nil
+		return []zone.Zone{s.localZone().Zone}, nil
 	}
 	if offset, ok := zone.ParseOffset(strings.TrimSpace(query)); ok {
 		zones := zone.WithOffset(offset, now)

@@ -20,7 +20,7 @@ type getCurrentTimeArgs struct {
 func (s *server) getCurrentTime(_ context.Context, _ *tool.Call, args getCurrentTimeArgs) (moment, error) {
 	z, err := s.zone(args.Timezone)
 	if err != nil {
-		return moment{}, official(err)
+		return moment{}, officialError(err)
 	}
 	return momentIn(z, s.now()), nil
 }

@@ -44,8 +44,7 @@ func (s *server) listHolidays(_ context.Context, _ *tool.Call, args listHolidays
 	if err != nil {
 		return holidayYear{}, err
 	}
-	local, _ := s.localZone()
-	year := *cmp.Or(args.Year, new(s.now().In(local.Location).Year()))
+	year := *cmp.Or(args.Year, new(s.now().In(s.localZone().Location).Year()))
 	holidays, workdays, err := calendar.Year(year)
 	if err != nil {
 		return holidayYear{}, err

@@ -29,10 +29,10 @@ type occurrences struct {
 	Occurrences []moment `json:"occurrences"`
 	Note        string   `json:"note,omitempty"`
 
-	cut string
+	cut string // says how to go on, if the list was cut short
 }
 
-// Text repeats a cut in a block of its own, as every tool does.
+// Text repeats, in a block of its own, the note that the list was cut short. Every tool reports a cut in that way.
 func (o occurrences) Text() tool.Result {
 	return tool.Result{Text: indented(o), Notes: []string{o.cut}}
 }
@@ -60,7 +60,8 @@ func (s *server) listOccurrences(ctx context.Context, call *tool.Call, args list
 		start.Time = rule.Start
 	}
 	count := cmp.Or(args.Count, 10)
-	if args.Count == 0 && rule.Ends {
+	wantsAll := args.Count == 0 && rule.Ends()
+	if wantsAll {
 		count = 1000
 	}
 	found, err := rule.From(ctx, start.Time, count+1) // one more tells whether the rule goes on
@@ -69,11 +70,13 @@ func (s *server) listOccurrences(ctx context.Context, call *tool.Call, args list
 	}
 
 	var out occurrences
-	notes, room := append([]string{rule.Note, keptOffset(args.Timezone, rule.Zone)}, start.Notes...), call.Budget()-notesRoom
+	notes := append([]string{rule.Note, keptOffset(args.Timezone, rule.Zone)}, start.Notes...)
+	room := call.Budget() - notesRoom
 	for i, o := range found {
 		m := newMoment(o.Time.In(shown.Location), o.Note())
-		if room -= momentSize + len(m.Timezone) + len(m.Note); room < 0 && i > 0 || i == count {
-			if i < count || args.Count == 0 && rule.Ends {
+		room -= momentSize + len(m.Timezone) + len(m.Note)
+		if room < 0 && i > 0 || i == count {
+			if i < count || wantsAll {
 				out.cut = fmt.Sprintf("Stopped after %d. To go on, repeat the call with %s.", i, resume(rule, found[0], o.Time))
 			}
 			break
@@ -84,11 +87,12 @@ func (s *server) listOccurrences(ctx context.Context, call *tool.Call, args list
 	if len(out.Occurrences) == len(found) {
 		notes = append(notes, "The rule has no further occurrences.")
 	}
-	out.Note = join(append(notes, out.cut)...)
+	out.Note = joinNotes(append(notes, out.cut)...)
 	return out, nil
 }
 
-// The bytes of an indented moment, less its zone and note, and those kept for the list's own note.
+// momentSize is about how many bytes a moment takes in a reply, without its zone and note.
+// notesRoom is how many are kept for the note on a whole list.
 const momentSize, notesRoom = 200, 600
 
 // resume gives the arguments that list a rule from next on.

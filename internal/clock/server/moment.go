@@ -26,7 +26,7 @@ type moment struct {
 func newMoment(t time.Time, notes ...string) moment {
 	return moment{
 		Timezone: t.Location().String(), Datetime: zone.Format(t), DayOfWeek: t.Weekday().String(),
-		IsDST: t.IsDST(), UTC: t.UTC().Format(time.RFC3339Nano), Note: join(notes...),
+		IsDST: t.IsDST(), UTC: t.UTC().Format(time.RFC3339Nano), Note: joinNotes(notes...),
 	}
 }
 
@@ -41,8 +41,8 @@ func indented(answer any) string {
 	return string(text)
 }
 
-// join makes one note of several, leaving out empty ones and repeats.
-func join(notes ...string) string {
+// joinNotes makes one note of several, leaving out empty ones and repeats.
+func joinNotes(notes ...string) string {
 	var kept []string
 	for _, note := range notes {
 		if note != "" && !slices.Contains(kept, note) {
@@ -55,8 +55,7 @@ func join(notes ...string) string {
 // zone resolves a zone argument.
 func (s *server) zone(name string) (zone.Zone, error) {
 	if isBlank(name) || strings.EqualFold(strings.TrimSpace(name), "local") {
-		z, _ := s.localZone()
-		return z, nil
+		return s.localZone().Zone, nil
 	}
 	z, err := zone.Resolve(name)
 	if err != nil {
@@ -97,7 +96,7 @@ func keptOffset(zoneName string, z zone.Zone) string {
 	return "The offset is kept on every date; give timezone to follow a place's daylight time."
 }
 
-// official gives an error the opening that users of the official server match on.
-func official(err error) error {
+// officialError starts an error as the official time server does, because its users match on those words.
+func officialError(err error) error {
 	return fmt.Errorf("Error processing mcp-server-time query: %w", err)
 }

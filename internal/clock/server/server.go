@@ -1,4 +1,6 @@
-// Package server is mcp-time: its flag, and one file for each tool.
+// Package server is mcp-time. [Definition] describes it to package serve, and each tool has
+// a file of its own. The tools read their arguments with the sibling packages, which know
+// nothing of MCP, and put whatever they had to assume into a note in the answer.
 package server
 
 import (
@@ -15,14 +17,20 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
+// A server holds what the tools share. There is one for the life of the process, and calls use it concurrently.
 type server struct {
 	clock     func() time.Time
 	localFlag string
 
-	mu          sync.Mutex
-	local       zone.Zone
-	localSource string
-	localAsked  time.Time
+	mu           sync.Mutex // guards the fields below
+	local        localZone
+	localChecked time.Time
+}
+
+// A localZone is the zone that is used when a call names none.
+type localZone struct {
+	zone.Zone
+	source string // where it was found, or "" if it is unknown
 }
 
 // Definition describes mcp-time.
@@ -42,11 +50,11 @@ func Definition() serve.Definition {
 
 func (s *server) open(serve.Config) (*serve.Service, error) {
 	if s.localFlag != "" {
-		var err error
-		if s.local, err = zone.Resolve(s.localFlag); err != nil {
+		z, err := zone.Resolve(s.localFlag)
+		if err != nil {
 			return nil, fmt.Errorf("--local-timezone: %w", err)
 		}
-		s.localSource = "--local-timezone"
+		s.local = localZone{z, "--local-timezone"}
 	}
 	return &serve.Service{
 		Tools: []tool.Tool{
@@ -68,15 +76,15 @@ func (s *server) open(serve.Config) (*serve.Service, error) {
 
 func (s *server) now() time.Time { return s.clock().Truncate(time.Second) }
 
-// localZone asks the machine again each minute, since a laptop travels with its servers running.
-func (s *server) localZone() (z zone.Zone, source string) {
+// localZone returns the user's zone. It asks the machine again each minute, since a laptop travels with its servers running.
+func (s *server) localZone() localZone {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if now := s.now(); s.localFlag == "" && now.Sub(s.localAsked).Abs() > time.Minute {
-		s.local, s.localSource = zone.Local()
-		s.localAsked = now
+	if s.localFlag == "" && s.now().Sub(s.localChecked).Abs() > time.Minute {
+		s.local.Zone, s.local.source = zone.Local()
+		s.localChecked = s.now()
 	}
-	return s.local, s.localSource
+	return s.local
 }
 
 func (s *server) check(context.Context) []serve.Finding {
@@ -84,10 +92,11 @@ func (s *server) check(context.Context) []serve.Finding {
 	if dir := zone.Data().Dir; dir != "" {
 		data.Detail = zone.Data().Version + ", from " + dir
 	}
-	z, source := s.localZone()
-	local := serve.Finding{Subject: "local zone", Detail: z.String() + ", from " + source}
-	if source == "" {
-		local.Detail, local.Remedy = "unknown, so UTC is used", "set --local-timezone"
+	z := s.localZone()
+	local := serve.Finding{Subject: "local zone", Detail: z.String() + ", from " + z.source}
+	if z.source == "" {
+		local.Detail = "unknown, so UTC is used"
+		local.Remedy = "set --local-timezone"
 	}
 	return []serve.Finding{data, local, {Subject: "holiday data", Detail: workday.Version()}}
 }

@@ -152,7 +152,7 @@ func TestLocalZoneFollowsTheMachine(t *testing.T) {
 	s := &server{clock: func() time.Time { return now }}
 	for _, name := range []string{"Asia/Tokyo", "Europe/Paris"} {
 		t.Setenv("LOCAL_TIMEZONE", name)
-		if z, _ := s.localZone(); z.String() != name {
+		if z := s.localZone(); z.String() != name {
 			t.Errorf("got %s, want %s", z, name)
 		}
 		now = now.Add(2 * time.Minute)

@@ -62,6 +62,6 @@ func (s *server) timeBetween(_ context.Context, _ *tool.Call, args timeBetweenAr
 		BusinessDays: businessDays,
 		Duration:     length.String(),
 		InWords:      length.Words(),
-		Note:         join(counting, calendar.Note, clockChange(from, to)),
+		Note:         joinNotes(counting, calendar.Note, clockChange(from, to)),
 	}, nil
 }

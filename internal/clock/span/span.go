@@ -1,7 +1,9 @@
-// Package span adds lengths of time to instants and measures between them.
+// Package span adds lengths of time to instants and measures between them. The two
+// agree: adding the span that [Between] returns to its start gives its end.
 package span
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -19,9 +21,7 @@ type Span struct {
 }
 
 // Negate returns the same length in the other direction.
-func (s Span) Negate() Span {
-	return Span{-s.Months, -s.Days, -s.Exact}
-}
+func (s Span) Negate() Span { return Span{-s.Months, -s.Days, -s.Exact} }
 
 // InRange refuses a time whose year cannot be written in four digits.
 func InRange(t time.Time) error {
@@ -51,7 +51,7 @@ func (s Span) AddTo(t time.Time) (sum time.Time, note string, err error) {
 
 func (s Span) addCalendar(t time.Time) zone.Reading {
 	if s.Months == 0 && s.Days == 0 {
-		return zone.Reading{Time: t} // t may be the second of two like times
+		return zone.Reading{Time: t} // if the clocks showed t twice, zone.At would move it to the first
 	}
 	return zone.At(s.AddToWall(zone.Wall(t)), t.Location())
 }
@@ -73,7 +73,8 @@ func Between(start, end time.Time) Span {
 	for overshoots(s) {
 		s.Months -= sign
 	}
-	if s.Days = CalendarDays(s.AddToWall(zone.Wall(start)), end); s.Days*sign < 0 {
+	s.Days = CalendarDays(s.AddToWall(zone.Wall(start)), end)
+	if s.Days*sign < 0 {
 		s.Days = 0
 	}
 	for overshoots(s) {
@@ -88,16 +89,17 @@ func CalendarDays(start, end time.Time) int {
 	return int((zone.Date(end).Unix() - zone.Date(start).Unix()) / (24 * 60 * 60))
 }
 
-// parts returns the years, months, days, hours, minutes and seconds, unsigned.
-func (s Span) parts() (parts [6]string, negative bool) {
-	if negative = s.Months < 0 || s.Days < 0 || s.Exact < 0; negative {
+// parts returns the years, months, days, hours, minutes and seconds, and their sign as "-" or "".
+func (s Span) parts() (parts [6]string, sign string) {
+	if s.Months < 0 || s.Days < 0 || s.Exact < 0 {
+		sign = "-"
 		s = s.Negate()
 	}
 	for i, n := range []int{s.Months / 12, s.Months % 12, s.Days, int(s.Exact / time.Hour), int(s.Exact % time.Hour / time.Minute)} {
 		parts[i] = strconv.Itoa(n)
 	}
 	parts[5] = strconv.FormatFloat(float64(s.Exact%time.Minute)/1e9, 'f', -1, 64)
-	return parts, negative
+	return parts, sign
 }
 
 // String writes the span in ISO 8601, as in P1Y2M3DT4H or -PT30S.
@@ -105,26 +107,22 @@ func (s Span) String() string {
 	if s == (Span{}) {
 		return "PT0S"
 	}
-	parts, negative := s.parts()
-	var text strings.Builder
-	if negative {
-		text.WriteByte('-')
-	}
-	text.WriteByte('P')
+	parts, sign := s.parts()
+	text := sign + "P"
 	for i, n := range parts {
 		if i == 3 && s.Exact != 0 {
-			text.WriteByte('T')
+			text += "T"
 		}
 		if n != "0" {
-			text.WriteString(n + "YMDHMS"[i:i+1])
+			text += n + "YMDHMS"[i:i+1]
 		}
 	}
-	return text.String()
+	return text
 }
 
 // Words writes the span as in "1 year, 2 months, 4 hours", with a minus sign if it goes back.
 func (s Span) Words() string {
-	parts, negative := s.parts()
+	parts, sign := s.parts()
 	var words []string
 	for i, unit := range []string{"year", "month", "day", "hour", "minute", "second"} {
 		switch parts[i] {
@@ -135,11 +133,5 @@ func (s Span) Words() string {
 			words = append(words, fmt.Sprintf("%s %ss", parts[i], unit))
 		}
 	}
-	switch {
-	case len(words) == 0:
-		return "0 seconds"
-	case negative:
-		return "-" + strings.Join(words, ", ")
-	}
-	return strings.Join(words, ", ")
+	return cmp.Or(sign+strings.Join(words, ", "), "0 seconds")
 }

@@ -1,6 +1,7 @@
 // Package workday knows which days are worked in each country and region.
 //
-// Dates are wall-clock times, as zone.Date returns them.
+// The data is embedded, and a country's part is read when it is first needed. A date outside
+// the years that it covers is an error, never a guess. Dates are wall-clock times, as zone.Date returns them.
 package workday
 
 import (
@@ -30,7 +31,8 @@ type Entry struct {
 	Name string
 }
 
-// A Calendar holds the days off of one country or region.
+// A Calendar holds the days off of one country or region. [Open] and [At] return
+// calendars that are shared for the life of the process, so a caller must not change one.
 type Calendar struct {
 	Code string // such as DE-BY
 	Note string // what a user of this calendar should know
@@ -45,26 +47,28 @@ var (
 	saturdayAndSunday = []weekend{{Days: []time.Weekday{time.Saturday, time.Sunday}}}
 	mondayToFriday    = &Calendar{Note: "Business days are Monday to Friday; give a country to skip its holidays too.", first: 1, last: 9999, weekends: saturdayAndSunday}
 
-	opened sync.Map // Code, or the key of a region or place → *Calendar
+	// cache holds each *Calendar under its Code, and under every region's name and place that has led to it.
+	cache sync.Map
 )
 
 // Open returns the calendar for a code such as US or DE-BY, or for the name of
 // a country or region. The empty name gives Monday to Friday, without holidays.
 func Open(name string) (*Calendar, error) {
-	if name = strings.TrimSpace(name); name == "" {
+	name = strings.TrimSpace(name)
+	if name == "" {
 		return mondayToFriday, nil
 	}
 	if len(name) > 100 {
 		return nil, fmt.Errorf("a country is a code such as US or DE-BY, not %d bytes of text", len(name))
 	}
-	if c, ok := opened.Load(strings.ToUpper(name)); ok {
+	if c, ok := cache.Load(strings.ToUpper(name)); ok {
 		return c.(*Calendar), nil
 	}
 	code, region, note, err := identify(name)
 	if err != nil {
 		return nil, err
 	}
-	c, err := cached(code, region)
+	c, err := cached(code+":"+zone.Fold(region), func() (*Calendar, error) { return open(code, region) })
 	if err != nil || note == "" {
 		return c, err
 	}
@@ -79,30 +83,24 @@ func At(place zone.Place) (*Calendar, error) {
 		return nil, errors.New("it is in no known country; name a city")
 	}
 	key := place.Country + "@" + zone.Fold(strings.Join(place.Areas, " "))
-	if c, ok := opened.Load(key); ok {
-		return c.(*Calendar), nil
-	}
-	c, err := cached(place.Country, regionOf(place))
-	if err == nil {
-		opened.Store(key, c)
-	}
-	return c, err
+	return cached(key, func() (*Calendar, error) { return open(place.Country, regionOf(place)) })
 }
 
-// cached opens a calendar once, by whichever name of its region.
-func cached(code, region string) (*Calendar, error) {
-	key := code + ":" + zone.Fold(region)
-	if c, ok := opened.Load(key); ok {
+// cached returns the calendar under key, and builds it the first time. Keys that lead to the same Code share one calendar.
+func cached(key string, build func() (*Calendar, error)) (*Calendar, error) {
+	if c, ok := cache.Load(key); ok {
 		return c.(*Calendar), nil
 	}
-	c, err := open(code, region)
-	if err == nil {
-		opened.Store(key, c)
-		opened.Store(c.Code, c)
+	c, err := build()
+	if err != nil {
+		return nil, err
 	}
-	return c, err
+	shared, _ := cache.LoadOrStore(c.Code, c)
+	cache.Store(key, shared)
+	return shared.(*Calendar), nil
 }
 
+// covers returns an error for a year that the calendar has no data for.
 func (c *Calendar) covers(years ...int) error {
 	for _, year := range years {
 		if year < c.first || year > c.last {
@@ -156,8 +154,8 @@ func (c *Calendar) Count(start, end time.Time) (int, error) {
 		return 0, err
 	}
 	count, step := 0, end.Compare(start)
-	for d, last := dayOf(start), dayOf(end); d != last; {
-		if d += day(step); c.worked(d) {
+	for d := dayOf(start); d != dayOf(end); d += day(step) {
+		if c.worked(d + day(step)) {
 			count += step
 		}
 	}
@@ -167,8 +165,10 @@ func (c *Calendar) Count(start, end time.Time) (int, error) {
 // Add returns the nth business day after date, or before it if n is negative.
 func (c *Calendar) Add(date time.Time, n int) (time.Time, error) {
 	d, step := dayOf(date), cmp.Compare(n, 0)
-	for first, end := newYear(c.first), newYear(c.last+1); n != 0 && first <= d && d < end; {
-		if d += day(step); c.worked(d) {
+	first, end := newYear(c.first), newYear(c.last+1)
+	for n != 0 && first <= d && d < end {
+		d += day(step)
+		if c.worked(d) {
 			n -= step
 		}
 	}

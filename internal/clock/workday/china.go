@@ -20,7 +20,8 @@ func china() country {
 		c.Last = year
 		for e := HolidayUtil.GetHolidaysByYear(year).Front(); e != nil; e = e.Next() {
 			h := e.Value.(*HolidayUtil.Holiday)
-			if s := chineseDay(h.GetDay(), h.GetName()); h.IsWork() {
+			s := chineseDay(h.GetDay(), h.GetName())
+			if h.IsWork() {
 				c.Workdays = append(c.Workdays, s)
 			} else {
 				c.Holidays = append(c.Holidays, s)

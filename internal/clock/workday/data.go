@@ -87,10 +87,11 @@ func loadCountry(code string) country {
 	return load[country](code)
 }
 
+// open builds the calendar of a country's region or, if regionName is empty, of the whole country.
 func open(code, regionName string) (*Calendar, error) {
 	data := loadCountry(code)
 	regions := slices.Sorted(maps.Keys(data.Regions))
-	c := &Calendar{Code: code, first: data.First, last: data.Last}
+	c := &Calendar{Code: code, first: data.First, last: data.Last, exceptions: map[day]bool{}}
 	region, known := codeFor(regionName, data.Regions)
 	switch {
 	case known:
@@ -98,11 +99,13 @@ func open(code, regionName string) (*Calendar, error) {
 	case regionName != "":
 		return nil, fmt.Errorf("%s has no region %q. Give %[1]s alone, or one of its regions (%[3]s)", code, regionName, cmp.Or(strings.Join(regions, ", "), "none"))
 	case code == "GB": // the days that all its parts share are nobody's calendar
-		region, c.Note = "ENG", "These are the bank holidays of England and Wales; for the others give GB-SCT or GB-NIR."
+		region = "ENG"
+		c.Note = "These are the bank holidays of England and Wales; for the others give GB-SCT or GB-NIR."
 	case slices.ContainsFunc(data.Holidays, func(s series) bool { return len(s.In) > 0 }):
 		c.Note = fmt.Sprintf("Only nationwide holidays count; for a region's too, give a code such as %s-%s.", code, regions[0])
 	}
-	if c.weekends = data.Weekends[region]; c.weekends == nil {
+	c.weekends = data.Weekends[region]
+	if c.weekends == nil {
 		c.weekends = data.Weekends[""]
 	}
 	c.holidays, c.workdays = entries(data.Holidays, region), entries(data.Workdays, region)
@@ -112,7 +115,6 @@ func open(code, regionName string) (*Calendar, error) {
 	if slices.ContainsFunc(c.holidays, func(e Entry) bool { return strings.Contains(e.Name, "estimated") }) {
 		c.Note = strings.TrimSpace(c.Note + " Lunar holidays not yet announced are estimated, and can be a day early or late.")
 	}
-	c.exceptions = map[day]bool{}
 	for _, e := range c.holidays {
 		c.exceptions[dayOf(e.Date)] = false
 	}

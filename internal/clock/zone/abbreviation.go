@@ -86,9 +86,10 @@ func byAbbreviation(name string) []Zone {
 		z := Zone{Location: iana(a.region), Label: a.long}
 		if offset, fixed := ParseOffset(a.offset); fixed {
 			z.Label = fmt.Sprintf("%s, UTC%s", a.long, a.offset)
-			z.Location, z.region = time.FixedZone(a.short, int(offset.Seconds())), z.Location
+			z.region = z.Location
+			z.Location = time.FixedZone(a.short, int(offset.Seconds()))
 		}
-		z.guess = fmt.Sprintf("%q was read as %s.", name, z.Label)
+		z.note = fmt.Sprintf("%q was read as %s.", name, z.Label)
 		zones = append(zones, z)
 	}
 	return zones

@@ -22,27 +22,27 @@ func (z Zone) Place() Place {
 	id := z.Region().String()
 	area, _, _ := strings.Cut(id, "/") // US/Eastern names only its country
 	for _, name := range []string{path.Base(id), area} {
-		var alike *Place
+		var similar *Place
 		for _, line := range placesNamed(name) {
 			p := parsePlace(line)
 			if p.zone == id {
-				return *p.located(name)
+				return *p.describe(name)
 			}
 			// An older name such as Asia/Calcutta differs from the table's, but has the same clocks.
 			// A small town may only share the name: US/Central is not Central, Louisiana.
-			if alike == nil && p.population > 100_000 && len(distinct([]Zone{{Location: z.Region()}, {Location: iana(p.zone)}})) == 1 {
-				alike = p.located(name)
+			if similar == nil && p.population > 100_000 && len(distinct([]Zone{{Location: z.Region()}, {Location: iana(p.zone)}})) == 1 {
+				similar = p.describe(name)
 			}
 		}
-		if alike != nil {
-			return *alike
+		if similar != nil {
+			return *similar
 		}
 	}
 	return Place{}
 }
 
-// located describes a line of the table of places that was found under a name.
-func (p place) located(name string) *Place {
+// describe returns the Place for a line of the table of places that was found under a name.
+func (p place) describe(name string) *Place {
 	label, _, _ := strings.Cut(p.label, ":") // what follows describes one of a country's zones
 	names := strings.Split(label, ", ")
 	areas := slices.Clone(names[:len(names)-1])

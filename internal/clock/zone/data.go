@@ -2,7 +2,8 @@
 // wall-clock times into instants.
 //
 // It reads its own copy of the IANA database, because Go's and the system's
-// are often a year or more behind. Nothing is loaded before it is needed.
+// are often a year or more behind. Nothing is loaded before it is needed, and what is
+// loaded stays for the life of the process. Everything here is safe for concurrent use.
 package zone
 
 import (
@@ -26,18 +27,21 @@ const rulesDir = "zoneinfo/"
 
 var archive = sync.OnceValue(func() *zip.Reader {
 	r, err := zip.NewReader(strings.NewReader(dataZip), int64(len(dataZip)))
-	if err != nil {
-		panic(err) // the build is broken
-	}
+	must(err)
 	return r
 })
+
+// must stops on embedded data that does not load, which only a broken build has.
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
 
 // embedded returns the lines of one table in the archive.
 func embedded(name string) []string {
 	data, err := fs.ReadFile(archive(), name)
-	if err != nil {
-		panic(err) // the build is broken
-	}
+	must(err)
 	return strings.Split(strings.TrimSuffix(string(data), "\n"), "\n")
 }
 
@@ -102,9 +106,10 @@ func versionIn(dir string) string {
 func (d Database) read(name string) (*time.Location, error) {
 	data, err := fs.ReadFile(os.DirFS(d.Dir), name) // fails when Dir is empty
 	if err != nil {
-		if data, err = fs.ReadFile(archive(), rulesDir+name); err != nil {
-			return nil, err
-		}
+		data, err = fs.ReadFile(archive(), rulesDir+name)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return time.LoadLocationFromTZData(name, data)
 }

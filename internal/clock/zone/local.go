@@ -1,6 +1,7 @@
 package zone
 
 import (
+	"cmp"
 	"encoding/binary"
 	"os"
 	"path/filepath"
@@ -14,7 +15,7 @@ import (
 // Local finds this machine's zone from LOCAL_TIMEZONE, TZ or the OS, in that
 // order, and says which gave it. If none does, it is UTC, with a note.
 func Local() (z Zone, source string) {
-	if name := os.Getenv("LOCAL_TIMEZONE"); name != "" {
+	if name := os.Getenv("LOCAL_TIMEZONE"); name != "" { // resolving "" would load the table of places
 		if z, err := Resolve(name); err == nil {
 			return z, "LOCAL_TIMEZONE"
 		}
@@ -25,7 +26,7 @@ func Local() (z Zone, source string) {
 	if loc := fromSystem(); loc != nil {
 		return Zone{Location: loc}, "the system's settings"
 	}
-	return Zone{Location: time.UTC, guess: "The local zone is unknown, so UTC is used. Start the server with --local-timezone to set it."}, ""
+	return Zone{Location: time.UTC, note: "The local zone is unknown, so UTC is used. Start the server with --local-timezone to set it."}, ""
 }
 
 // fromTZ reads the variable as C libraries do: a name, a file, or a POSIX rule.
@@ -37,23 +38,17 @@ func fromTZ(value string) *time.Location {
 	if filepath.IsAbs(value) {
 		return fromFile(value)
 	}
-	if loc := iana(value); loc != nil {
-		return loc
-	}
-	return fromPOSIX(value)
+	return cmp.Or(iana(value), fromPOSIX(value))
 }
 
 func fromSystem() *time.Location {
 	if runtime.GOOS == "windows" {
-		name, _ := tzlocal.LocalTZ() // no name, no zone
+		name, _ := tzlocal.LocalTZ() // on failure the name is empty, which is no zone
 		return iana(name)
 	}
 	recorded, _ := os.ReadFile("/etc/timezone") // only some systems have it
 	name := strings.TrimSpace(string(recorded))
-	if loc := fromFile("/etc/localtime", name); loc != nil {
-		return loc
-	}
-	return iana(name)
+	return cmp.Or(fromFile("/etc/localtime", name), iana(name))
 }
 
 // fromFile reads a compiled zone. Our rules are likely newer than the file's, so
@@ -69,11 +64,12 @@ func fromFile(path string, names ...string) *time.Location {
 	}
 	target, _ := filepath.EvalSymlinks(path)
 	var tails []string
-	for rest, ok := filepath.ToSlash(target), true; ok; _, rest, ok = strings.Cut(rest, "/") {
-		tails = append(tails, rest)
+	folders := strings.Split(filepath.ToSlash(target), "/")
+	for i := range folders {
+		tails = append(tails, strings.Join(folders[i:], "/"))
 	}
 	for _, name := range append(tails, names...) {
-		// A name can lie: containers mount the host's file over their own.
+		// The name can be wrong, since containers mount the host's file over their own.
 		if loc := iana(name); loc != nil && agreedIn2020(loc, own) {
 			return loc
 		}

@@ -45,7 +45,7 @@ func (t table) find(name string) []string {
 	return t[from:to]
 }
 
-// A place is a line of either table.
+// A place is a line of the table of places or of the table of Windows names.
 type place struct {
 	key, zone  string
 	label      string // Portland, Maine, United States
@@ -62,7 +62,7 @@ func parsePlace(line string) place {
 func (p place) asZone(name string) Zone {
 	return Zone{
 		Location: iana(p.zone), Label: p.label, Population: p.population,
-		guess: fmt.Sprintf("%q was read as %s (%s).", name, p.zone, p.label),
+		note: fmt.Sprintf("%q was read as %s (%s).", name, p.zone, p.label),
 	}
 }
 
@@ -78,8 +78,8 @@ func (p place) within(areas []string) bool {
 }
 
 func byWindowsName(name string) []Zone {
-	for _, line := range windowsNames().find(name) {
-		return []Zone{parsePlace(line).asZone(name)}
+	if lines := windowsNames().find(name); len(lines) > 0 {
+		return []Zone{parsePlace(lines[0]).asZone(name)}
 	}
 	return nil
 }
@@ -101,7 +101,7 @@ func byPlace(name string) []Zone {
 		for _, line := range placesNamed(parts[0]) {
 			if p := parsePlace(line); p.within(parts[1:]) {
 				z := p.asZone(name)
-				z.place = p.located(parts[0])
+				z.place = p.describe(parts[0])
 				zones = append(zones, z)
 			}
 		}
@@ -119,13 +119,13 @@ func suggest(name string) string {
 		return advice
 	}
 	key, city := Fold(name), Fold(name[strings.LastIndex(name, "/")+1:])
-	best, fewest := "", min(len(city)/3, 3)+1
+	best, fewest := advice, min(len(city)/3, 3)+1 // the best answer so far, and how many edits away it is
 	consider := func(typed, candidate, answer string) {
 		if max(len(typed)-len(candidate), len(candidate)-len(typed)) >= fewest {
 			return
 		}
 		if edits := levenshtein.ComputeDistance(typed, candidate); edits < fewest {
-			best, fewest = answer, edits
+			best, fewest = "Did you mean "+answer+"?", edits
 		}
 	}
 	for _, zone := range Names() {
@@ -135,10 +135,7 @@ func suggest(name string) string {
 	for _, p := range wellKnown() {
 		consider(city, p.key, p.zone+" ("+p.label+")")
 	}
-	if best == "" {
-		return advice
-	}
-	return "Did you mean " + best + "?"
+	return best
 }
 
 // wellKnown holds the names worth suggesting, the most populous first.

@@ -1,13 +1,13 @@
 package zone
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 	"unicode"
 
@@ -17,59 +17,52 @@ import (
 // maxName bounds the work of looking for a name and its near misses.
 const maxName = 100
 
-// A conversation repeats a few names, so the first maxCached are remembered.
-const maxCached = 1000
-
-var (
-	resolved sync.Map // name as given → Zone
-	cached   atomic.Int64
-)
-
-// A Zone is a set of clock rules, and how a name came to mean it.
+// A Zone is a set of clock rules, with a record of how a name came to mean it.
+// [Resolve], [Lookup], [Local] and [Fixed] return one. It is a value that may be copied freely.
 type Zone struct {
 	*time.Location
 	Label      string // what the name matched, unless it was the zone's own
 	Population int    // of that place, if it is one
 
-	guess  string         // says which reading was chosen
+	note   string         // says which of the name's meanings was chosen
 	region *time.Location // for an abbreviation, a place that uses it
 	place  *Place         // if the name was that of a place
 }
 
 // Note says what a reader of t, a time in z, should know about the choice of zone.
 func (z Zone) Note(t time.Time) string {
+	t = t.In(z.Location)
 	// Elsewhere these are winter's abbreviations, but to IANA they are zones.
-	if t = t.In(z.Location); t.IsDST() && slices.Contains([]string{"CET", "EET", "MET", "WET"}, z.String()) {
+	if t.IsDST() && slices.Contains([]string{"CET", "EET", "MET", "WET"}, z.String()) {
 		return fmt.Sprintf("%s follows summer time, so it is UTC%s here. For winter's offset, give that offset.", z, FormatOffset(Offset(t)))
 	}
-	if z.region == nil || Offset(t.In(z.region)) == Offset(t.In(z.Location)) {
-		return z.guess
+	if offset := Offset(t.In(z.Region())); offset != Offset(t) {
+		return fmt.Sprintf("%s is always UTC%s, but at this time %s is at UTC%s. For its clocks, name that zone.",
+			z, FormatOffset(Offset(t)), z.region, FormatOffset(offset))
 	}
-	return fmt.Sprintf("%s is always UTC%s, but at this time %s is at UTC%s. For its clocks, name that zone.",
-		z, FormatOffset(Offset(t.In(z.Location))), z.region, FormatOffset(Offset(t.In(z.region))))
+	return z.note
 }
+
+// Region returns z's rules or, for an abbreviation, those of a place that uses it.
+func (z Zone) Region() *time.Location { return cmp.Or(z.region, z.Location) }
 
 // Resolve returns the one zone that a name means. If it could mean several and
 // none clearly outweighs the rest, the error lists them.
 func Resolve(name string) (Zone, error) {
-	if z, ok := resolved.Load(name); ok {
-		return z.(Zone), nil
-	}
 	zones, err := Lookup(name)
 	if err != nil {
 		return Zone{}, err
 	}
 	best := zones[0]
 	// A town need not be mentioned beside a city twenty times its size.
-	if rivals := slices.DeleteFunc(distinct(zones)[1:], func(z Zone) bool { return z.Population < best.Population/20 }); len(rivals) > 0 {
-		if best.Population <= 2*rivals[0].Population {
-			return Zone{}, fmt.Errorf("%q is ambiguous. Name one of these zones: %s", name, list(distinct(zones), 30))
-		}
-		best.guess += fmt.Sprintf(" It could also mean %s.", list(rivals, 2))
+	others := slices.DeleteFunc(distinct(zones)[1:], func(z Zone) bool { return z.Population < best.Population/20 })
+	if len(others) == 0 {
+		return best, nil
 	}
-	if cached.Add(1) <= maxCached {
-		resolved.Store(name, best)
+	if best.Population <= 2*others[0].Population {
+		return Zone{}, fmt.Errorf("%q is ambiguous. Name one of these zones: %s", name, list(distinct(zones), 30))
 	}
+	best.note += fmt.Sprintf(" It could also mean %s.", list(others, 2))
 	return best, nil
 }
 
@@ -87,7 +80,7 @@ func Lookup(name string) ([]Zone, error) {
 			z.Label, z.region = meanings[0].Label, meanings[0].region
 		}
 		if offset := Offset(time.Time{}.In(loc)); offset != 0 && strings.HasPrefix(z.String(), "Etc/GMT") {
-			z.guess = fmt.Sprintf("%s is UTC%s: the sign in such names is reversed.", z, FormatOffset(offset))
+			z.note = fmt.Sprintf("%s is UTC%s: the sign in such names is reversed.", z, FormatOffset(offset))
 		}
 		return []Zone{z}, nil
 	}
@@ -198,12 +191,4 @@ func list(zones []Zone, limit int) string {
 		items = append(items, fmt.Sprintf("%s (%s)", z.Region(), z.Label))
 	}
 	return strings.Join(items, "; ")
-}
-
-// Region returns z's rules or, for an abbreviation, those of a place that uses it.
-func (z Zone) Region() *time.Location {
-	if z.region != nil {
-		return z.region
-	}
-	return z.Location
 }

@@ -9,14 +9,10 @@ const day = 24 * time.Hour
 
 // Wall returns what the clocks of t's zone show at t, carried in a UTC value.
 // UTC never changes its clocks, so calendar arithmetic on the result is safe.
-func Wall(t time.Time) time.Time {
-	return t.UTC().Add(Offset(t))
-}
+func Wall(t time.Time) time.Time { return t.UTC().Add(Offset(t)) }
 
 // Date returns the start of t's calendar day as a wall-clock time.
-func Date(t time.Time) time.Time {
-	return Wall(t).Truncate(day)
-}
+func Date(t time.Time) time.Time { return Wall(t).Truncate(day) }
 
 // Offset returns how far t's zone is ahead of UTC at t.
 func Offset(t time.Time) time.Duration {
@@ -103,9 +99,10 @@ func NextChange(t time.Time) (change time.Time, ok bool) {
 		if !end.After(t) {
 			end = t.Add(day)
 		}
-		if t = end; Offset(t) != from {
-			return t, true
+		if Offset(end) != from {
+			return end, true
 		}
+		t = end
 	}
 	return time.Time{}, false
 }
