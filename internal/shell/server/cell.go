@@ -1,7 +1,6 @@
 package server
 
 import (
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -28,9 +27,7 @@ var failFast = []string{"CARGO_NET_OFFLINE=true", "npm_config_fetch_retries=0", 
 
 func (s *server) newCell(c *client, box *sandbox.Sandbox) (*cell, error) {
 	jail, err := s.startJail(c.name, box)
-	if low, ok := errors.AsType[*confine.LevelError](err); ok {
-		return nil, fmt.Errorf("The command was not run: %w. %s", err, consentAdvice(low.Report))
-	} else if err != nil {
+	if err != nil {
 		return nil, fmt.Errorf("The command was not run: %w", err)
 	}
 	shell, err := findShell(s.shell)
@@ -46,19 +43,13 @@ func (s *server) newCell(c *client, box *sandbox.Sandbox) (*cell, error) {
 	return open, nil
 }
 
-func consentAdvice(best confine.Report) string {
-	return fmt.Sprintf("The user can accept that by starting the server with --confine %s. Then %s.", best.Level, strings.Join(best.Gaps, "; "))
-}
-
 func (s *server) startJail(owner string, box *sandbox.Sandbox) (*confine.Jail, error) {
 	dir, err := stateDir()
 	if err != nil {
 		return nil, explainFault(err)
 	}
 	jail, err := confine.Start(confine.Config{Sandbox: box, Least: s.least, Network: s.network, Programs: candidateShells(s.shell), StateDir: dir, Owner: owner})
-	if _, tooLow := errors.AsType[*confine.LevelError](err); tooLow {
-		return nil, err // the kernel also refuses a namespace with ENOSPC, which is no full disk
-	} else if err != nil {
+	if err != nil {
 		return nil, explainFault(err)
 	}
 	report := jail.Report()

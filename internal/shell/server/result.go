@@ -92,7 +92,12 @@ func (s *server) report(c *client, j *job.Job, from [2]int64) result {
 	r := describe(j)
 	told := c.takeNotes()
 	if open := c.currentCell(); open != nil {
-		r.Notes = append(r.Notes, open.jail.News()...)
+		for _, note := range open.jail.Notes() {
+			if note.Masked {
+				note.Text = strings.TrimSuffix(note.Text, ".") + "; the user can lift that with --allow."
+			}
+			r.Notes = append(r.Notes, note.Text)
+		}
 		r.Notes = append(r.Notes, s.diagnose(open, j, from, r.ExitCode != nil && *r.ExitCode != 0)...)
 	}
 	r.Notes = append(r.Notes, told...)

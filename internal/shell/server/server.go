@@ -50,11 +50,6 @@ func (s *server) open(config serve.Config) (_ *serve.Service, err error) {
 	if s.grants, err = s.policy.Open(config); err != nil {
 		return nil, err
 	}
-	if box := s.grants.Fixed(); box != nil {
-		if err := confine.Full.CheckPolicy(box.Policy()); err != nil {
-			return nil, err
-		}
-	}
 	s.maxOutput, s.oneCall = config.MaxOutput, config.OneCall
 	s.grants.OnReplace = func(old, _ *sandbox.Sandbox) {
 		for _, c := range s.allClients() {
