@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/mcptrio/mcptrio/internal/platform/filelock"
 )
 
 // A Record is an open record: a line with the [Change], files' contents, a line
@@ -47,7 +49,7 @@ func (s *Store) Begin(change Change) (*Record, error) {
 	r.Format = Format
 	line, err := json.Marshal(r.Change)
 	if err == nil {
-		lock(r.file, true)
+		_ = filelock.Lock(r.file) // where locks do not work, claim fails too, so no live process is taken for dead
 		_, err = r.Write(append(line, '\n'))
 	}
 	if err != nil {
@@ -191,7 +193,7 @@ func (r *Record) readChange() error {
 
 // claim reports whether the record is readable and its process is dead, and if so locks it.
 func (r *Record) claim() bool {
-	if !lock(r.file, false) {
+	if filelock.TryLock(r.file) != nil {
 		return false
 	}
 	info, err := r.root.Stat(r.name) // its owner may have finished it between our open and our lock

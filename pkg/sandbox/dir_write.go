@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+
+	"github.com/mcptrio/mcptrio/internal/platform/filelock"
 )
 
 const tempPrefix, tempSuffix = ".mcptrio-", ".tmp"
@@ -21,7 +23,7 @@ func IsTemp(name string) bool {
 // These errors come wrapped in an [fs.PathError].
 var (
 	ErrCrossDevice = errors.New("is on another file system")
-	ErrLocked      = errors.New("is locked by another program")
+	ErrLocked      = filelock.ErrLocked
 )
 
 // CheckWrite returns the [Refusal] that changing a name of the given type would meet, or nil.
@@ -136,6 +138,6 @@ func (d *Dir) Sync() error { return d.fail("sync", ".", d.handle.sync()) }
 // TryLock takes the folder's advisory lock, or fails with [ErrLocked]. The lock
 // is shared by every process on the machine and is released if its holder dies.
 func (d *Dir) TryLock() (unlock func(), err error) {
-	unlock, err = d.handle.tryLock()
+	unlock, err = filelock.TryLockDir(d.Fd())
 	return unlock, d.fail("lock", ".", err)
 }

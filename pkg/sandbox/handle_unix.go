@@ -133,15 +133,6 @@ func (h dirHandle) sync() error {
 	return err
 }
 
-func (h dirHandle) tryLock() (unlock func(), err error) {
-	if err := unix.Flock(int(h.file), unix.LOCK_EX|unix.LOCK_NB); errors.Is(err, unix.EWOULDBLOCK) {
-		return nil, ErrLocked
-	} else if err != nil {
-		return nil, errors.ErrUnsupported
-	}
-	return func() { _ = unix.Flock(int(h.file), unix.LOCK_UN) }, nil
-}
-
 func (h fileHandle) Close() error { return unix.Close(int(h)) }
 
 func (h fileHandle) Truncate(size int64) error {

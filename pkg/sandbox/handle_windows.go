@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -175,19 +174,6 @@ func fromStatus(err error) error {
 		return ErrCrossDevice
 	}
 	return status.Errno()
-}
-
-// tryLock takes the existence of a named object as the lock, since a folder has none of its own.
-func (h dirHandle) tryLock() (unlock func(), err error) {
-	id := idOf(h)
-	name := windows.StringToUTF16Ptr(fmt.Sprintf(`Global\mcptrio-%x-%x`, id.Device, id.Inode))
-	object, err := windows.CreateMutex(nil, false, name)
-	unlock = func() { _ = windows.CloseHandle(object) }
-	if errors.Is(err, windows.ERROR_ALREADY_EXISTS) || errors.Is(err, windows.ERROR_ACCESS_DENIED) {
-		unlock()
-		return nil, ErrLocked
-	}
-	return unlock, err
 }
 
 func holdWriters(fileHandle, bool) (waiting func() bool, err error) {
