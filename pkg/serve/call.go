@@ -2,6 +2,7 @@ package serve
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"errors"
 	"fmt"
@@ -13,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcptrio/mcptrio/pkg/internal/rawjson"
-	"github.com/mcptrio/mcptrio/pkg/serve/internal/service"
+	"github.com/mcptrio/mcptrio/pkg/serve/internal/dispatch"
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
@@ -47,16 +48,14 @@ func (p *Program) call(command *cobra.Command, words []string) error {
 		return fmt.Errorf("name a tool; '%s tools' lists them", p.Definition.Name)
 	}
 	arguments, err := argumentsJSON(words[1:])
-	if err := errors.Join(err, p.CheckArgs(command, folders), p.finishFlags(command.Root().PersistentFlags())); err != nil {
+	if err := errors.Join(err, p.CheckArgs(command, folders), p.finishFlags()); err != nil {
 		return err
 	}
 	if len(folders) == 0 && p.Definition.TakesFolders {
 		folders = []string{"."}
 	}
-	config := p.config(folders)
-	config.OneCall = true
-	return p.observe(config, nil, func(runtime *service.Runtime) error {
-		result, err := callTool(command.Context(), runtime, words[0], arguments)
+	return p.openAudited(Config{Folders: folders, OneCall: true}, nil, func(_ *Service, server *dispatch.Server) error {
+		result, err := callTool(command.Context(), server, words[0], arguments)
 		if err != nil {
 			return err
 		}
@@ -66,38 +65,42 @@ func (p *Program) call(command *cobra.Command, words []string) error {
 
 // argumentsJSON sends every value as a string, since binding reads "2" as 2 and "[1]" as a list.
 func argumentsJSON(words []string) ([]byte, error) {
-	object := []byte("{")
-	for i, word := range words {
+	var members []string
+	for _, word := range words {
 		name, value, ok := strings.Cut(word, "=")
 		if !ok {
 			return nil, fmt.Errorf("%q is not name=value; folders go after --", word)
 		}
-		if i > 0 {
-			object = append(object, ',')
-		}
-		object = rawjson.AppendString(append(rawjson.AppendString(object, name), ':'), value)
+		members = append(members, quote(name)+":"+quote(value))
 	}
-	return append(object, '}'), nil
+	return []byte("{" + strings.Join(members, ",") + "}"), nil
+}
+
+// quote returns text as a JSON string, with U+FFFD for bytes that are not UTF-8.
+func quote(text string) string {
+	quoted, _ := jsontext.AppendQuote(nil, text)
+	return string(quoted)
 }
 
 // callTool goes through the dispatcher, so that a call here is handled exactly as a host's is.
-func callTool(ctx context.Context, runtime *service.Runtime, name string, arguments []byte) (*mcp.CallToolResult, error) {
-	request := append(rawjson.AppendString([]byte(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":`), name), "}}"...)
-	answer := runtime.MCP.HandleMessage(service.WithArguments(ctx, arguments), request)
+func callTool(ctx context.Context, server *dispatch.Server, name string, arguments []byte) (*mcp.CallToolResult, error) {
+	request := fmt.Appendf(nil, `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%s}}`, quote(name))
+	answer := server.MCP.HandleMessage(dispatch.WithArguments(ctx, arguments), request)
 	failure, failed := answer.(mcp.JSONRPCError)
 	if !failed {
 		return answer.(mcp.JSONRPCResponse).Result.(*mcp.CallToolResult), nil
 	}
-	if slices.ContainsFunc(runtime.Service.Tools, func(t tool.Tool) bool { return t.Answers(name) }) {
+	if server.Tool(name) != nil {
 		return nil, errors.New(failure.Error.Message)
 	}
 	var names []string
-	for _, t := range runtime.Tools {
+	for _, t := range server.Tools {
 		names = append(names, t.Name)
 	}
 	return nil, fmt.Errorf("there is no tool %q. %s", name, tool.Suggest(name, names))
 }
 
+// printResult writes the answer to stdout and its notes to stderr. A tool's failure is returned.
 func printResult(result *mcp.CallToolResult, stdout, stderr io.Writer) error {
 	out := stdout
 	for _, content := range result.Content {

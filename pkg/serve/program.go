@@ -1,8 +1,8 @@
-// Package serve runs an MCP server.
 package serve
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -11,20 +11,20 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcptrio/mcptrio/pkg/serve/internal/service"
+	"github.com/mcptrio/mcptrio/pkg/serve/internal/dispatch"
 )
 
-// A Program is a server with its command line.
+// A Program is a server with its command line. Most servers need only [Main], which makes one and runs it.
+// An extension, which is a function that Main or [NewProgram] calls with the program, can add commands of its own.
 type Program struct {
 	Definition Definition
 	// Command is the root command, which serves. Its persistent flags are the server's.
 	Command *cobra.Command
 
-	shared  sharedFlags
-	serving serveFlags
+	flags sharedFlags
 }
 
-// Main runs a server's command line and exits.
+// Main runs a server's command line, and exits with status 1 if that fails.
 func Main(definition Definition, extensions ...func(*Program)) {
 	paceCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -39,40 +39,38 @@ func Main(definition Definition, extensions ...func(*Program)) {
 	}
 }
 
-// NewProgram returns a server's command line, for running it or for documenting it.
+// NewProgram returns a server's command line, for a test to run or for documenting it.
 func NewProgram(definition Definition, extensions ...func(*Program)) *Program {
 	p := &Program{Definition: definition}
-	var onlyVersion bool
 	root := &cobra.Command{
 		Use:           definition.Name + " [flags]" + p.FoldersUsage(),
 		Short:         definition.Summary,
+		Example:       definition.Example,
 		Args:          p.CheckArgs,
 		SilenceUsage:  true,
 		SilenceErrors: true,
-		RunE: func(command *cobra.Command, folders []string) error {
-			if onlyVersion {
-				_, err := fmt.Fprintln(command.OutOrStdout(), definition.Name, Version())
-				return err
-			}
-			return p.serve(command, folders)
-		},
-		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
-			return p.finishFlags(command.Root().PersistentFlags())
-		},
+	}
+	p.Command = root
+	// cobra's own version flag needs a template, and templates keep the linker from dropping megabytes of unused methods.
+	onlyVersion := root.Flags().BoolP("version", "v", false, "print the version")
+	root.PersistentPreRunE = func(*cobra.Command, []string) error { return p.finishFlags() }
+	root.RunE = func(command *cobra.Command, folders []string) error {
+		if *onlyVersion {
+			_, err := fmt.Fprintln(command.OutOrStdout(), definition.Name, Version())
+			return err
+		}
+		return p.serve(command, folders)
 	}
 	cobra.MousetrapHelpText = "" // hosts on Windows may be taken for Explorer, and cobra would then exit
+	root.SetHelpFunc(printHelp)
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, command.CommandPath())
 	})
-	p.shared.declare(root.PersistentFlags())
 	if definition.Flags != nil {
 		definition.Flags(root.PersistentFlags())
 	}
-	p.declareServing(root)
-	// Not cobra's own flag: wording that takes a template, and templates keep the linker from dropping megabytes of unused methods.
-	root.Flags().BoolVarP(&onlyVersion, "version", "v", false, "print the version")
-	root.AddCommand(p.callCommand(), p.toolsCommand())
-	p.Command = root
+	p.flags.declare(root.PersistentFlags())
+	root.AddCommand(p.callCommand(), p.toolsCommand(), statsCommand())
 	for _, extend := range extensions {
 		extend(p)
 	}
@@ -81,15 +79,16 @@ func NewProgram(definition Definition, extensions ...func(*Program)) *Program {
 
 // Check opens the server on the folders, with the flags that have been parsed, and returns what [Service.Check] finds.
 func (p *Program) Check(ctx context.Context, folders []string) (findings []Finding, err error) {
-	err = p.run(p.config(folders), func(runtime *service.Runtime) error {
-		if runtime.Service.Check != nil {
-			findings = runtime.Service.Check(ctx)
+	err = p.open(Config{Folders: folders}, func(service *Service, _ *dispatch.Server) error {
+		if service.Check != nil {
+			findings = service.Check(ctx)
 		}
 		return nil
 	})
 	return findings, err
 }
 
+// FoldersUsage returns the end of the usage line of a command that takes the server's folders.
 func (p *Program) FoldersUsage() string {
 	if p.Definition.TakesFolders {
 		return " [DIR[:ro]...]"
@@ -97,28 +96,53 @@ func (p *Program) FoldersUsage() string {
 	return ""
 }
 
-func (p *Program) CheckArgs(command *cobra.Command, folders []string) error {
+// CheckArgs is the [cobra.PositionalArgs] of such a command. It refuses folders if the server takes none.
+func (p *Program) CheckArgs(_ *cobra.Command, folders []string) error {
 	if len(folders) > 0 && !p.Definition.TakesFolders {
-		return fmt.Errorf("unknown command %q, and this server takes no folders; see '%s --help'", folders[0], command.Root().Name())
+		return fmt.Errorf("unknown command %q, and this server takes no folders; see '%s --help'", folders[0], p.Definition.Name)
 	}
 	return nil
 }
 
-// config returns what the shared flags say.
-func (p *Program) config(folders []string) service.Config {
-	return service.Config{Version: Version(), Folders: folders, Tools: p.shared.tools, MaxOutput: int(p.shared.maxOutput)}
-}
+// A useFunc is given a server while it is open.
+type useFunc func(*Service, *dispatch.Server) error
 
-// run opens the server, hands it to use, and closes it.
-func (p *Program) run(config service.Config, use func(*service.Runtime) error) error {
-	runtime, err := service.Start(p.Definition, config)
+// open completes the config from the flags, opens the server, hands it to use, and closes it.
+func (p *Program) open(config Config, use useFunc) error {
+	definition := p.Definition
+	if definition.Name == "" || definition.Open == nil {
+		return errors.New("the server's Definition needs a Name and an Open function")
+	}
+	config.MaxOutput = int(p.flags.maxOutput)
+	if dir, err := StatePath(); err == nil { // without one, nothing is stored that needs hiding
+		config.Private = append([]string{dir}, config.Private...)
+	}
+	service, err := definition.Open(config)
 	if err != nil {
 		return err
 	}
-	defer func() {
-		if err := runtime.Close(); err != nil {
-			slog.Warn("closing failed", "cause", err)
-		}
-	}()
-	return use(runtime)
+	if service == nil {
+		return errors.New("the server's Open function returned no Service")
+	}
+	defer service.close()
+	server, err := dispatch.New(dispatch.Options{
+		Name: definition.Name, Version: Version(), Instructions: definition.Instructions,
+		MaxOutput: config.MaxOutput, Selection: p.flags.tools,
+		Tools: service.Tools, Prompts: service.Prompts, Templates: service.Templates, Access: service.Access,
+		ListResources: service.ListResources, Complete: service.Complete,
+		Watch: service.Watch, WatchList: service.WatchList, RootsChanged: service.RootsChanged,
+	})
+	if err != nil {
+		return err
+	}
+	return use(service, server)
+}
+
+func (s *Service) close() {
+	if s.Close == nil {
+		return
+	}
+	if err := s.Close(); err != nil {
+		slog.Warn("closing failed", "cause", err)
+	}
 }

@@ -12,6 +12,7 @@ import (
 // A Size is a flag's value in bytes, written as 65536, 64KiB or 64KB.
 type Size int64
 
+// Set parses a size. With String and Type it makes a Size a flag's value.
 func (s *Size) Set(text string) error {
 	bytes, err := humanize.ParseBytes(text)
 	if err != nil || bytes > math.MaxInt64/4 {
@@ -21,6 +22,7 @@ func (s *Size) Set(text string) error {
 	return nil
 }
 
+// String returns the size with a unit.
 func (s *Size) String() string {
 	if *s%1e6 == 0 {
 		return humanize.Bytes(uint64(*s))

@@ -7,7 +7,8 @@ import (
 	"runtime"
 )
 
-// StatePath returns the state folder, which may not exist yet.
+// StatePath returns the folder in which servers keep tokens, history and caches. It may not exist yet.
+// All servers that are built on this package share it, so that each hides what the others keep from its clients.
 func StatePath() (string, error) {
 	base := os.Getenv("XDG_STATE_HOME")
 	if !filepath.IsAbs(base) { // the XDG specification says to ignore a relative one

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcptrio/mcptrio/pkg/internal/rawjson"
-	"github.com/mcptrio/mcptrio/pkg/serve/internal/service"
+	"github.com/mcptrio/mcptrio/pkg/serve/internal/dispatch"
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
@@ -19,8 +19,8 @@ func (p *Program) toolsCommand() *cobra.Command {
 		Short: "List the tools, their arguments, and the bytes that each adds to a conversation",
 		Args:  p.CheckArgs,
 		RunE: func(command *cobra.Command, folders []string) error {
-			return p.run(p.config(folders), func(runtime *service.Runtime) error {
-				return printTools(command.OutOrStdout(), runtime.Tools)
+			return p.open(Config{Folders: folders}, func(_ *Service, server *dispatch.Server) error {
+				return printTools(command.OutOrStdout(), server.Tools)
 			})
 		},
 	}

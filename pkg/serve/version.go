@@ -8,7 +8,7 @@ import (
 // version is set by the release build, with -X.
 var version string
 
-// Version falls back on the module version, which "go install" records.
+// Version returns the program's version, which is that of its main module as "go install" records it.
 func Version() string {
 	if version != "" {
 		return version

@@ -12,12 +12,8 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/tool/word"
 )
 
-// The bounds of --max-output. Hosts cut a reply at about 40 KB, without saying where.
-const (
-	DefaultMaxOutput = 32 << 10
-	LeastMaxOutput   = 256
-	MostMaxOutput    = 8 << 20
-)
+// DefaultMaxOutput is the default of --max-output, in bytes. Hosts cut a reply at about 40 KB, without saying where.
+const DefaultMaxOutput = 32 << 10
 
 // A Result is a tool's answer.
 type Result struct {

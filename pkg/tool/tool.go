@@ -121,8 +121,26 @@ func (t Tool) Definition() mcp.Tool {
 	return definition
 }
 
-// Answers reports whether a call by that name is for the tool.
-func (s *Spec) Answers(name string) bool { return name == s.Name || name == s.Alias && name != "" }
+// Groups returns the names besides its own by which --tools selects the tool.
+func (t Tool) Groups() []string {
+	groups := []string{"write"}
+	if t.Hints.ReadOnly {
+		groups[0] = "read"
+	}
+	if t.Group != "" {
+		groups = append(groups, t.Group)
+	}
+	return groups
+}
+
+// Withhold takes the tools that match off the offer. Whoever calls one is told why.
+func Withhold(tools []Tool, why string, matches func(Tool) bool) {
+	for i, t := range tools {
+		if t.Withheld == "" && matches(t) {
+			tools[i].Withheld = why
+		}
+	}
+}
 
 // Arguments describes the tool's arguments, in the order of their declaration.
 func (t Tool) Arguments() []Argument { return t.input.fields }

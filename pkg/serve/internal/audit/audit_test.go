@@ -17,7 +17,7 @@ import (
 
 	"github.com/mcptrio/mcptrio/internal/testenv"
 	"github.com/mcptrio/mcptrio/pkg/internal/rawjson"
-	"github.com/mcptrio/mcptrio/pkg/serve/internal/service"
+	"github.com/mcptrio/mcptrio/pkg/serve/internal/dispatch"
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
@@ -26,7 +26,7 @@ const maxOutput = 1000
 var secretText = "key \"" + awsKey + "\"\n"
 
 // leaky is a server that returns secretText in every way that it can.
-func leaky(t *testing.T) *service.Runtime {
+func leaky(t *testing.T) *dispatch.Server {
 	type arguments struct {
 		Path    string   `json:"path,omitempty"`
 		Paths   []string `json:"paths,omitempty"`
@@ -37,7 +37,8 @@ func leaky(t *testing.T) *service.Runtime {
 		Lines []string `json:"lines"`
 	}
 	resource := mcp.TextResourceContents{URI: "note://a", Text: secretText}
-	offer := &service.Service{
+	offer := dispatch.Options{
+		MaxOutput: maxOutput,
 		Tools: []tool.Tool{
 			tool.NewStructured(tool.Spec{Name: "read", Hints: tool.Reads}, func(_ context.Context, _ *tool.Call, args arguments) (output, error) {
 				return output{[]string{secretText + args.Content}}, nil
@@ -63,12 +64,12 @@ func leaky(t *testing.T) *service.Runtime {
 			},
 		}},
 	}
-	runtime, err := service.Start(service.Definition{Open: func(service.Config) (*service.Service, error) { return offer, nil }}, service.Config{MaxOutput: maxOutput})
+	runtime, err := dispatch.New(offer)
 	must(t, err)
 	return runtime
 }
 
-func request(ctx context.Context, runtime *service.Runtime, method, params string) string {
+func request(ctx context.Context, runtime *dispatch.Server, method, params string) string {
 	answer, _ := json.Marshal(runtime.MCP.HandleMessage(ctx, fmt.Appendf(nil, `{"jsonrpc":"2.0","id":1,"method":%q,"params":%s}`, method, params)), rawjson.MCPOptions)
 	return string(answer)
 }

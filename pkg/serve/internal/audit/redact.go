@@ -11,7 +11,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/mcptrio/mcptrio/pkg/internal/rawjson"
-	"github.com/mcptrio/mcptrio/pkg/serve/internal/service"
+	"github.com/mcptrio/mcptrio/pkg/serve/internal/dispatch"
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
@@ -20,7 +20,7 @@ const maskedWrite = "The arguments contain " + Mask + " or " + shortMask + ", wh
 
 // Redact masks well-known secrets in what tools, resources and prompts return,
 // and keeps the mask from being written back in the secret's place.
-func Redact(runtime *service.Runtime, maxOutput int) {
+func Redact(runtime *dispatch.Server, maxOutput int) {
 	runtime.Hooks.AddOnSuccess(func(_ context.Context, _ any, _ mcp.MCPMethod, _, result any) {
 		room := max(maxOutput, sizeOf(result)) // media and resources may be larger
 		if rewrite(result, maskSecrets); sizeOf(result) > room {

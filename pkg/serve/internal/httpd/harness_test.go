@@ -22,7 +22,7 @@ import (
 
 	"github.com/mcptrio/mcptrio/internal/testenv"
 	"github.com/mcptrio/mcptrio/pkg/serve/internal/audit"
-	"github.com/mcptrio/mcptrio/pkg/serve/internal/service"
+	"github.com/mcptrio/mcptrio/pkg/serve/internal/dispatch"
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
@@ -100,7 +100,7 @@ func startOn(t *testing.T, options Options, accept func(*fixture, *http.Server) 
 	for _, change := range adjust {
 		change(&f.limits)
 	}
-	runtime, err := service.Start(service.Definition{Name: "fixture", Open: f.open}, service.Config{MaxOutput: tool.MostMaxOutput})
+	runtime, err := dispatch.New(f.offer())
 	must(t, err)
 	observer := &audit.Observer{Metrics: new(audit.Metrics)}
 	observer.Attach(runtime.Hooks)
@@ -121,11 +121,12 @@ func startOn(t *testing.T, options Options, accept func(*fixture, *http.Server) 
 	return f
 }
 
-func (f *fixture) open(service.Config) (*service.Service, error) {
+func (f *fixture) offer() dispatch.Options {
 	type text struct {
 		Text string `json:"text,omitempty"`
 	}
-	return &service.Service{
+	return dispatch.Options{
+		Name: "fixture", MaxOutput: 8 << 20,
 		Tools: []tool.Tool{
 			tool.New(tool.Spec{Name: "echo", Hints: tool.Reads}, func(_ context.Context, call *tool.Call, args text) (tool.Result, error) {
 				call.Progress(1, 2, "half")
@@ -157,7 +158,7 @@ func (f *fixture) open(service.Config) (*service.Service, error) {
 			f.watches <- changed
 			return func() {}, nil
 		},
-	}, nil
+	}
 }
 
 // send makes a request whose headers are given as pairs. The response is closed with the test.

@@ -21,7 +21,7 @@ import (
 
 	"github.com/mcptrio/mcptrio/pkg/serve/internal/audit"
 	"github.com/mcptrio/mcptrio/pkg/serve/internal/auth"
-	"github.com/mcptrio/mcptrio/pkg/serve/internal/service"
+	"github.com/mcptrio/mcptrio/pkg/serve/internal/dispatch"
 )
 
 const (
@@ -67,7 +67,7 @@ type Server struct {
 	auth     *auth.Authenticator // nil under --no-auth
 	limits   limits
 
-	runtime    *service.Runtime
+	runtime    *dispatch.Server
 	metrics    *audit.Metrics
 	streamable *server.StreamableHTTPServer
 	stopping   context.Context // ends when the drain begins
@@ -78,7 +78,7 @@ type Server struct {
 }
 
 // Serve answers requests until ctx ends. It then stops listening and lets the calls in flight finish.
-func (s *Server) Serve(ctx context.Context, runtime *service.Runtime, metrics *audit.Metrics) error {
+func (s *Server) Serve(ctx context.Context, runtime *dispatch.Server, metrics *audit.Metrics) error {
 	return s.serve(ctx, runtime, metrics, s.accept)
 }
 
@@ -90,7 +90,7 @@ func (s *Server) accept(web *http.Server) error {
 }
 
 // serve takes accept as an argument so that tests can use a network in memory.
-func (s *Server) serve(ctx context.Context, runtime *service.Runtime, metrics *audit.Metrics, accept func(*http.Server) error) error {
+func (s *Server) serve(ctx context.Context, runtime *dispatch.Server, metrics *audit.Metrics, accept func(*http.Server) error) error {
 	s.runtime, s.metrics, s.stopping = runtime, metrics, ctx
 	overdue, interrupt := context.WithCancel(context.Background())
 	defer interrupt()

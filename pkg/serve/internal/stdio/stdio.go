@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/mcptrio/mcptrio/pkg/internal/schedule"
-	"github.com/mcptrio/mcptrio/pkg/serve/internal/service"
+	"github.com/mcptrio/mcptrio/pkg/serve/internal/dispatch"
 )
 
 const (
@@ -34,7 +34,7 @@ const (
 
 // A connection is the state of one run of [Serve].
 type connection struct {
-	runtime *service.Runtime
+	runtime *dispatch.Server
 	session *session
 	out     *writer
 	queue   *schedule.Queue
@@ -49,7 +49,7 @@ type connection struct {
 // Serve answers messages from in until it ends and all are answered,
 // or until ctx ends or out fails, which cancel the calls in flight.
 // queue is the client's, who may have other connections.
-func Serve(ctx context.Context, runtime *service.Runtime, queue *schedule.Queue, in io.Reader, out io.Writer) error {
+func Serve(ctx context.Context, runtime *dispatch.Server, queue *schedule.Queue, in io.Reader, out io.Writer) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	c := &connection{

@@ -15,7 +15,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/mcptrio/mcptrio/pkg/internal/schedule"
-	"github.com/mcptrio/mcptrio/pkg/serve/internal/service"
+	"github.com/mcptrio/mcptrio/pkg/serve/internal/dispatch"
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
@@ -35,7 +35,7 @@ type textArgs struct {
 
 func start(t *testing.T) *peer {
 	p := &peer{T: t, served: make(chan error, 1), started: make(chan struct{}, 1000), stopped: make(chan struct{}, 1000), release: make(chan struct{})}
-	runtime, err := service.Start(service.Definition{Name: "test", Open: p.open}, service.Config{MaxOutput: tool.DefaultMaxOutput})
+	runtime, err := dispatch.New(p.options())
 	serverIn, in, errIn := os.Pipe()
 	out, serverOut, errOut := os.Pipe()
 	if err != nil || errIn != nil || errOut != nil {
@@ -51,8 +51,9 @@ func start(t *testing.T) *peer {
 	return p
 }
 
-func (p *peer) open(service.Config) (*service.Service, error) {
-	return &service.Service{
+func (p *peer) options() dispatch.Options {
+	return dispatch.Options{
+		Name: "test", MaxOutput: tool.DefaultMaxOutput,
 		Tools: []tool.Tool{
 			tool.New(tool.Spec{Name: "echo"}, func(_ context.Context, call *tool.Call, args textArgs) (tool.Result, error) {
 				call.Progress(1, 1, "")
@@ -71,7 +72,7 @@ func (p *peer) open(service.Config) (*service.Service, error) {
 		Prompts: []server.ServerPrompt{{Prompt: mcp.NewPrompt("broken"), Handler: func(context.Context, mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
 			panic("private detail")
 		}}},
-	}, nil
+	}
 }
 
 const modernMeta = `"io.modelcontextprotocol/protocolVersion":"2026-07-28","io.modelcontextprotocol/clientCapabilities":{}`

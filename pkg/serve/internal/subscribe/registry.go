@@ -24,7 +24,7 @@ const (
 	maxBacklog = 32 << 20
 )
 
-// A Source reports changes. Its fields are those of service.Service, and either may be nil.
+// A Source reports changes. Its fields are those of serve.Service, and either may be nil.
 type Source struct {
 	Watch     func(ctx context.Context, uri string, changed func(uri string)) (stop func(), err error)
 	WatchList func(ctx context.Context, changed func()) (stop func(), err error)

@@ -13,7 +13,7 @@ import (
 
 	"github.com/mcptrio/mcptrio/pkg/internal/rawjson"
 	"github.com/mcptrio/mcptrio/pkg/internal/schedule"
-	"github.com/mcptrio/mcptrio/pkg/serve/internal/service"
+	"github.com/mcptrio/mcptrio/pkg/serve/internal/dispatch"
 )
 
 // QuestionTimeout is how long a client has to answer a request of the server's.
@@ -81,12 +81,12 @@ func (m *Message) RequestID() mcp.RequestId {
 }
 
 // Enqueue gives the message its place among the client's requests.
-func (m *Message) Enqueue(ctx context.Context, runtime *service.Runtime, queue *schedule.Queue) (context.Context, *schedule.Turn) {
+func (m *Message) Enqueue(ctx context.Context, runtime *dispatch.Server, queue *schedule.Queue) (context.Context, *schedule.Turn) {
 	return queue.Add(ctx, runtime.Access(m.Method, m.Name, m.arguments))
 }
 
 // Refusal returns the answer to an invalid request that mcp-go would serve, or nil.
-func (m *Message) Refusal(runtime *service.Runtime) mcp.JSONRPCMessage {
+func (m *Message) Refusal(runtime *dispatch.Server) mcp.JSONRPCMessage {
 	if m.ID == nil {
 		return nil
 	}
@@ -122,7 +122,7 @@ func (m *Message) Slim(ctx context.Context) (context.Context, []byte) {
 		return ctx, m.Raw
 	}
 	start := cap(m.Raw) - cap(m.arguments) // the two slices end in the same array
-	return service.WithArguments(ctx, m.arguments), slices.Concat(m.Raw[:start], []byte("null"), m.Raw[start+len(m.arguments):])
+	return dispatch.WithArguments(ctx, m.arguments), slices.Concat(m.Raw[:start], []byte("null"), m.Raw[start+len(m.arguments):])
 }
 
 // Key returns one string for all the ways to write an id.

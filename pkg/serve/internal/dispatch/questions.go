@@ -1,4 +1,4 @@
-package service
+package dispatch
 
 import (
 	"context"
@@ -11,18 +11,13 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
-type answersKey struct{}
+// AnswersKey is the context key of the client's replies, in a request that may ask a question.
+type AnswersKey struct{}
 
-// Answers returns the client's replies to a prompt or a resource that returned a [tool.InputNeeded].
-// canAsk is false in other requests: the protocol allows a question only in these two and in a tool call.
-func Answers(ctx context.Context) (answers mcp.InputResponses, canAsk bool) {
-	answers, canAsk = ctx.Value(answersKey{}).(mcp.InputResponses)
-	return answers, canAsk
-}
-
+// askInPrompt lets a prompt's handler ask the client a question as a tool does, by returning a [tool.InputNeeded].
 func askInPrompt(next server.PromptHandlerFunc) server.PromptHandlerFunc {
 	return func(ctx context.Context, request mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
-		result, err := next(context.WithValue(ctx, answersKey{}, request.Params.InputResponses), request)
+		result, err := next(context.WithValue(ctx, AnswersKey{}, request.Params.InputResponses), request)
 		if question, ok := errors.AsType[tool.InputNeeded](err); ok {
 			return question.PromptResult(), nil
 		}
@@ -36,10 +31,11 @@ type resourceQuestion struct {
 	result *mcp.ReadResourceResult
 }
 
+// askInResource is [askInPrompt] for a resource's handler.
 func askInResource(next server.ResourceHandlerFunc) server.ResourceHandlerFunc {
 	return func(ctx context.Context, request mcp.ReadResourceRequest) ([]mcp.ResourceContents, error) {
 		defer schedule.Yield(ctx) // nothing need wait while the answer is sent
-		contents, err := next(context.WithValue(ctx, answersKey{}, request.Params.InputResponses), request)
+		contents, err := next(context.WithValue(ctx, AnswersKey{}, request.Params.InputResponses), request)
 		if question, ok := errors.AsType[tool.InputNeeded](err); ok {
 			return []mcp.ResourceContents{resourceQuestion{result: question.ResourceResult()}}, nil
 		}

@@ -1,4 +1,4 @@
-package service
+package dispatch
 
 import (
 	"encoding/base64"
@@ -17,27 +17,27 @@ import (
 var errCursor = errors.New("the cursor is not one that this server gave for this list; list again without one")
 
 // CheckParams finds the invalid parameters that mcp-go accepts, and gives no hook a way to refuse.
-func (r *Runtime) CheckParams(method mcp.MCPMethod, message []byte) error {
-	s := r.Service
+func (s *Server) CheckParams(method mcp.MCPMethod, message []byte) error {
+	o := &s.options
 	switch {
 	case method == mcp.MethodToolsList,
-		method == mcp.MethodPromptsList && s.Prompts != nil,
-		method == mcp.MethodResourcesList && s.Templates != nil && s.ListResources == nil,
-		method == mcp.MethodResourcesTemplatesList && s.Templates != nil:
+		method == mcp.MethodPromptsList && o.Prompts != nil,
+		method == mcp.MethodResourcesList && o.Templates != nil && o.ListResources == nil,
+		method == mcp.MethodResourcesTemplatesList && o.Templates != nil:
 		if paramsOf(message).Cursor != "" { // these lists have one page
 			return errCursor
 		}
-	case method == mcp.MethodResourcesList && s.ListResources != nil:
+	case method == mcp.MethodResourcesList && o.ListResources != nil:
 		cursor := paramsOf(message).Cursor
 		if cursor != encodeCursor(decodeCursor(cursor)) {
 			return errCursor
 		}
-	case method == mcp.MethodCompletionComplete && s.Complete != nil:
+	case method == mcp.MethodCompletionComplete && o.Complete != nil:
 		ref := paramsOf(message).Ref
-		if ref.Type == "ref/prompt" && !slices.ContainsFunc(s.Prompts, func(p server.ServerPrompt) bool { return p.Prompt.Name == ref.Name }) {
+		if ref.Type == "ref/prompt" && !slices.ContainsFunc(o.Prompts, func(p server.ServerPrompt) bool { return p.Prompt.Name == ref.Name }) {
 			return fmt.Errorf("there is no prompt %.200q; prompts/list names them", ref.Name)
 		}
-		if ref.Type == "ref/resource" && !slices.ContainsFunc(s.Templates, func(t server.ServerResourceTemplate) bool { return t.Template.URITemplate.Raw() == ref.URI }) {
+		if ref.Type == "ref/resource" && !slices.ContainsFunc(o.Templates, func(t server.ServerResourceTemplate) bool { return t.Template.URITemplate.Raw() == ref.URI }) {
 			return fmt.Errorf("there is no resource template %.200q; resources/templates/list names them", ref.URI)
 		}
 	}

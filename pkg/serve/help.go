@@ -1,0 +1,61 @@
+package serve
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+const groupAnnotation = "group"
+
+// GroupFlags puts flags that have been declared under a heading of --help, such as "Network".
+// Headings appear in the order in which their first flags were declared.
+func GroupFlags(flags *pflag.FlagSet, heading string, names ...string) {
+	for _, name := range names {
+		if err := flags.SetAnnotation(name, groupAnnotation, []string{heading}); err != nil {
+			panic(err) // the program names a flag that it does not have
+		}
+	}
+}
+
+func groupOf(flag *pflag.Flag) string { return strings.Join(flag.Annotations[groupAnnotation], "") }
+
+// printHelp shows what a command does, an example, its subcommands, and then its flags by purpose.
+func printHelp(command *cobra.Command, _ []string) {
+	out := command.OutOrStdout()
+	fmt.Fprintln(out, cmp.Or(command.Long, command.Short))
+	if command.Example != "" {
+		fmt.Fprintf(out, "\nExamples:\n  %s\n", strings.ReplaceAll(command.Example, "\n", "\n  "))
+	}
+	fmt.Fprintf(out, "\nUsage:\n  %s\n", command.UseLine())
+	if command.HasAvailableSubCommands() {
+		fmt.Fprintf(out, "  %s COMMAND\n\nCommands:\n", command.CommandPath())
+	}
+	for _, subcommand := range command.Commands() {
+		if subcommand.IsAvailableCommand() {
+			fmt.Fprintf(out, "  %-11s %s\n", subcommand.Name(), subcommand.Short)
+		}
+	}
+	var headings []string
+	groups := map[string]*pflag.FlagSet{}
+	add := func(flag *pflag.Flag) {
+		heading := cmp.Or(groupOf(flag), "Other flags")
+		if !slices.Contains(headings, heading) {
+			headings = append(headings, heading)
+			groups[heading] = pflag.NewFlagSet(heading, pflag.ContinueOnError)
+			groups[heading].SortFlags = false
+		}
+		groups[heading].AddFlag(flag)
+	}
+	serverFlags := command.Root().PersistentFlags()
+	serverFlags.SortFlags = false
+	serverFlags.VisitAll(add)
+	command.LocalNonPersistentFlags().VisitAll(add)
+	for _, heading := range headings {
+		fmt.Fprintf(out, "\n%s:\n%s", heading, groups[heading].FlagUsages())
+	}
+}
