@@ -98,7 +98,7 @@ func TestGrepReadsFilesAsTheyAreSaved(t *testing.T) {
 	}), "--max-file-size", "1KiB"))
 	r := c.ok("grep_files", args{"pattern": "^x=.$"})
 	wantEqual(t, r.text, "bom:1:x=1\ncrlf:2:x=1\nhuge:100002:x=1\nlatin1:1:x=\ufffd\nutf16be:1:x=1\nutf16le:50001:x=é")
-	wantContains(t, r.notes, "1 binary (binary)", "not valid UTF-8", "1 not UTF-8")
+	wantContains(t, r.notes, "Skipped: 1 binary (binary).", "not valid UTF-8")
 	r = c.ok("grep_files", args{"pattern": "y$"})
 	wantEqual(t, r.text, "huge:1:…"+strings.Repeat("y", 500))
 	wantContains(t, r.notes, "cut at")
