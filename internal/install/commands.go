@@ -1,4 +1,9 @@
-// Package install adds a server to the hosts on this machine, takes it out again, and finds out why it does not show up.
+// Package install gives a server the commands install, uninstall and doctor. They add it to the config
+// files of the hosts on this machine, take it out again, and find out why it does not show up.
+//
+// Install restates its own command line as an entry (entry.go), starts that entry as the host would
+// and calls a tool (probe.go), and writes it only if that worked (install.go). Doctor probes the
+// entries that are already there (doctor.go). Package hosts reads and changes the files.
 package install
 
 import (
@@ -7,33 +12,22 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/serve"
 )
 
-// An installer holds the commands of one server.
+// An installer implements the commands for one server. [AddCommands] makes it, and it runs one command.
 type installer struct{ *serve.Program }
 
 // AddCommands gives a server the commands install, uninstall and doctor. Pass it to [serve.Main].
 func AddCommands(program *serve.Program) {
-	a := &installer{program}
+	inst := &installer{program}
 	root := program.Command
-	root.AddCommand(a.installCommand(), a.uninstallCommand(), a.doctorCommand())
+	root.AddCommand(inst.installCommand(), inst.uninstallCommand(), inst.doctorCommand())
 
 	onlyFindings := root.Flags().Bool(findingsFlag, false, "")
 	root.Flags().Lookup(findingsFlag).Hidden = true
 	runServer := root.RunE
 	root.RunE = func(command *cobra.Command, folders []string) error {
 		if *onlyFindings {
-			return a.printOwnFindings(command, folders)
+			return inst.printOwnFindings(command, folders)
 		}
 		return runServer(command, folders)
 	}
-}
-
-// registry is where the release's images are, such as ghcr.io/OWNER. The release build sets it, with -X.
-var registry string
-
-// imageName returns the image of this release, or else the name that one built from a clone is given.
-func imageName(server string) string {
-	if registry == "" {
-		return "localhost/" + server
-	}
-	return registry + "/" + server + ":" + serve.Version()
 }

@@ -17,67 +17,67 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
-func (a *installer) doctorCommand() *cobra.Command {
+func (inst *installer) doctorCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "doctor [flags]" + a.FoldersUsage(),
+		Use:   "doctor [flags]" + inst.FoldersUsage(),
 		Short: "Check the hosts' entries for all three servers, and this machine",
 		Long: "Start each entry for mcp-fs, mcp-time or mcp-shell as its host would, and report what is wrong and the cure.\n" +
 			"This program is checked too if no host has it, or if flags or folders are given. The exit status is 1 after a fault.",
 		DisableFlagsInUseLine: true,
-		Args:                  a.CheckArgs,
-		RunE:                  a.doctor,
+		Args:                  inst.CheckArgs,
+		RunE:                  inst.doctor,
 	}
 }
 
-// A checkup prints findings under headings, and counts.
-type checkup struct {
+// A report is the output of one run of doctor. It is printed section by section, as the checks finish.
+type report struct {
 	out     io.Writer
 	faults  int
-	servers []string // of which an entry was seen
+	servers []string // those for which some host has an entry
 }
 
-func (c *checkup) report(heading string, findings []serve.Finding) {
-	fmt.Fprintln(c.out, heading)
-	c.faults += printFindings(c.out, findings)
+func (r *report) section(heading string, findings []serve.Finding) {
+	fmt.Fprintln(r.out, heading)
+	r.faults += printFindings(r.out, findings)
 }
 
-func (a *installer) doctor(command *cobra.Command, folders []string) error {
-	ctx, name := command.Context(), a.Definition.Name
-	c := &checkup{out: command.OutOrStdout()}
+func (inst *installer) doctor(command *cobra.Command, folders []string) error {
+	ctx, name := command.Context(), inst.Definition.Name
+	r := &report{out: command.OutOrStdout()}
 	for _, host := range hosts.All() {
-		c.checkHost(ctx, host)
+		r.checkHost(ctx, host)
 	}
-	installed := slices.Contains(c.servers, name)
+	installed := slices.Contains(r.servers, name)
 	// Beside an entry that works, a check without that entry's flags would only mislead.
 	if !installed || len(folders) > 0 || command.Flags().NFlag() > 0 {
-		findings, err := a.ownFindings(ctx, folders)
+		findings, err := inst.ownFindings(ctx, folders)
 		if err != nil {
 			findings = append(fault("start", err, ""), findings...)
 		}
-		c.report(fmt.Sprintf("This %s %s", name, serve.Version()), findings)
+		r.section(fmt.Sprintf("This %s %s", name, serve.Version()), findings)
 		if program, err := hosts.Executable(); err == nil {
-			fmt.Fprint(c.out, appArmorOffer(findings, program))
+			fmt.Fprint(r.out, appArmorOffer(findings, program))
 		}
 	}
 	if !installed {
-		fmt.Fprintf(c.out, "No host has an entry for %s; '%[1]s install HOST' adds one.\n", name)
+		fmt.Fprintf(r.out, "No host has an entry for %s; '%[1]s install HOST' adds one.\n", name)
 	}
-	if c.faults > 0 {
-		return fmt.Errorf("faults found: %d", c.faults)
+	if r.faults > 0 {
+		return fmt.Errorf("faults found: %d", r.faults)
 	}
-	fmt.Fprintln(c.out, "No faults.")
+	fmt.Fprintln(r.out, "No faults.")
 	return nil
 }
 
 // checkHost reads only the user's own file. A project's file may come from a stranger, and checking an entry runs it.
-func (c *checkup) checkHost(ctx context.Context, host hosts.Host) {
+func (r *report) checkHost(ctx context.Context, host hosts.Host) {
 	config, err := host.Read()
 	if err != nil {
-		c.report(host.Title, fault("config", err, "mend that, or put back a .bak copy from beside the file; until then the host may start no server"))
+		r.section(host.Title, fault("config", err, "mend that, or put back a .bak copy from beside the file; until then the host may start no server"))
 		return
 	}
 	if err := config.Unreadable(); err != nil {
-		c.report(host.Title, fault("config", err, "mend that in an editor; until then the host starts no server"))
+		r.section(host.Title, fault("config", err, "mend that in an editor; until then the host starts no server"))
 	}
 	for _, name := range slices.Sorted(maps.Keys(config.Entries)) {
 		entry := config.Entries[name]
@@ -85,20 +85,21 @@ func (c *checkup) checkHost(ctx context.Context, host hosts.Host) {
 		if server == "" {
 			continue
 		}
-		c.servers = append(c.servers, server)
-		findings := checkEntry(ctx, host, entry, config.SwitchedOff(name))
+		r.servers = append(r.servers, server)
+		findings := checkEntry(ctx, host, entry, config.DisabledBy(name))
 		findings = append(findings, trustFindings(config)...)
-		c.report(fmt.Sprintf("%s in %s (%s)", tool.OneLine(name), host.Title, config.Path), findings)
+		r.section(fmt.Sprintf("%s in %s (%s)", tool.OneLine(name), host.Title, config.Path), findings)
 		if strings.HasSuffix(entry.Command, "/"+server) {
-			fmt.Fprint(c.out, appArmorOffer(findings, entry.Command))
+			fmt.Fprint(r.out, appArmorOffer(findings, entry.Command))
 		}
 	}
 }
 
-func checkEntry(ctx context.Context, host hosts.Host, entry hosts.Entry, switchedOff string) []serve.Finding {
+// checkEntry probes an entry, unless the host would not start it or only the host can.
+func checkEntry(ctx context.Context, host hosts.Host, entry hosts.Entry, disabledBy string) []serve.Finding {
 	switch variable := host.Variable(entry.Words()...); {
-	case switchedOff != "":
-		return notTried("it is disabled by "+switchedOff, "undo that to use the server")
+	case disabledBy != "":
+		return notTried("it is disabled by "+disabledBy, "undo that to use the server")
 	case entry.Malformed != nil:
 		return fault("config", entry.Malformed, "make command a string, args a list of strings, env a map of strings, and enabled or disabled true or false")
 	case entry.Remote():
@@ -109,22 +110,22 @@ func checkEntry(ctx context.Context, host hosts.Host, entry hosts.Entry, switche
 		}
 		return notTried("only the host knows "+variable, "run doctor with the entry's flags and folders")
 	}
-	return examine(ctx, host, entry)
+	return probe(ctx, host, entry)
 }
 
 // trustFindings says if the host would start no server in the current folder.
 // That is no fault, since the user may run the host only in other folders.
 func trustFindings(config *hosts.Config) []serve.Finding {
 	here, _ := os.Getwd()
-	reason, cure := config.Untrusted(here)
+	reason, remedy := config.Untrusted(here)
 	if reason == "" {
 		return nil
 	}
-	return []serve.Finding{{Subject: "trust", Detail: tool.OneLine(reason), Remedy: tool.OneLine(cure)}}
+	return []serve.Finding{{Subject: "trust", Detail: tool.OneLine(reason), Remedy: tool.OneLine(remedy)}}
 }
 
-func notTried(reason, cure string) []serve.Finding {
-	return []serve.Finding{{Subject: "start", Detail: "not tried, since " + reason, Remedy: cure}}
+func notTried(reason, remedy string) []serve.Finding {
+	return []serve.Finding{{Subject: "start", Detail: "not tried, since " + reason, Remedy: remedy}}
 }
 
 // serverOf returns which of our servers an entry is for, by its command or else its name, or "".

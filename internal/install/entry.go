@@ -1,6 +1,7 @@
 package install
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -14,7 +15,11 @@ import (
 
 	"github.com/mcptrio/mcptrio/internal/install/hosts"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/serve"
 )
+
+// registry is where the release's images are, such as ghcr.io/OWNER. The release build sets it, with -X.
+var registry string
 
 // An entryPlan is this command line, restated so that it means the same wherever a host starts it.
 type entryPlan struct {
@@ -23,8 +28,8 @@ type entryPlan struct {
 	folders []sandbox.Root
 }
 
-func (a *installer) planEntry(command *cobra.Command, folders []string) (plan entryPlan, err error) {
-	if err := a.CheckArgs(command, folders); err != nil {
+func (inst *installer) planEntry(command *cobra.Command, folders []string) (plan entryPlan, err error) {
+	if err := inst.CheckArgs(command, folders); err != nil {
 		return plan, err
 	}
 	if command.Flags().Changed("http") {
@@ -40,49 +45,51 @@ func (a *installer) planEntry(command *cobra.Command, folders []string) (plan en
 	if plan.program, err = hosts.Executable(); err != nil {
 		return plan, err
 	}
-	plan.flags, err = a.givenFlags(command)
+	plan.flags, err = inst.givenFlags(command)
 	return plan, err
 }
 
 // givenFlags returns the server's flags as they were typed, since a parsed
-// value may print rounded. Those set by an environment twin follow: the host will not have it.
-func (a *installer) givenFlags(command *cobra.Command) ([]string, error) {
+// value may print rounded. Flags that environment variables set follow, because the host will not pass those on.
+func (inst *installer) givenFlags(command *cobra.Command) ([]string, error) {
 	serverFlags := command.Root().PersistentFlags()
 	var words []string
 	typed := map[string]bool{}
 	err := command.Flags().ParseAll(os.Args[1:], func(flag *pflag.Flag, value string) error {
 		if serverFlags.Lookup(flag.Name) != nil {
-			words, typed[flag.Name] = append(words, flagWords(flag, value)...), true
+			typed[flag.Name] = true
+			words = append(words, flagWords(flag, value)...)
 		}
 		return nil
 	})
 	serverFlags.VisitAll(func(flag *pflag.Flag) {
-		if !flag.Changed || typed[flag.Name] {
-			return
-		}
-		for _, value := range a.EnvValues(flag) {
-			words = append(words, flagWords(flag, value)...)
+		if flag.Changed && !typed[flag.Name] {
+			for _, value := range inst.EnvValues(flag) {
+				words = append(words, flagWords(flag, value)...)
+			}
 		}
 	})
 	return words, err
 }
 
+// flagWords writes a flag and its value as arguments, with a path made absolute.
 func flagWords(flag *pflag.Flag, value string) []string {
-	if flag.NoOptDefVal != "" {
-		if value == flag.NoOptDefVal {
-			return []string{"--" + flag.Name}
-		}
+	// The help's name for the value says whether it is a path. A program's bare name is left for PATH to find.
+	kind, _ := pflag.UnquoteUsage(flag)
+	isPath := kind == "file" || kind == "program" && filepath.Base(value) != value
+	switch {
+	case flag.NoOptDefVal != "" && value == flag.NoOptDefVal:
+		return []string{"--" + flag.Name}
+	case flag.NoOptDefVal != "":
 		return []string{"--" + flag.Name + "=" + value}
-	}
-	// The help's name for the value says whether it is a path. But - is a stream, and a program's bare name is for PATH.
-	if kind, _ := pflag.UnquoteUsage(flag); value != "" && value != "-" && (kind == "file" || kind == "program" && filepath.Base(value) != value) {
-		if absolute, err := filepath.Abs(value); err == nil {
-			value = absolute
-		}
+	case isPath && value != "" && value != "-": // - is a stream
+		absolute, _ := filepath.Abs(value)
+		value = cmp.Or(absolute, value)
 	}
 	return []string{"--" + flag.Name, value}
 }
 
+// folderWord writes a folder as an argument of the server.
 func folderWord(path string, readOnly bool) string {
 	if readOnly {
 		return path + ":ro"
@@ -103,7 +110,8 @@ func (p entryPlan) entry() hosts.Entry {
 
 // dockerEntry mounts each folder at its own path, so that the model and the user name files alike.
 func (p entryPlan) dockerEntry(server string) hosts.Entry {
-	options, args := []string{"run", "--rm", "-i", "--init"}, slices.Clone(p.flags)
+	options := []string{"run", "--rm", "-i", "--init"}
+	args := slices.Clone(p.flags)
 	volume := "mcptrio-state"
 	if uid := os.Getuid(); uid >= 0 { // Windows has none
 		options = append(options, "--user", fmt.Sprintf("%d:%d", uid, os.Getgid()))
@@ -123,5 +131,9 @@ func (p entryPlan) dockerEntry(server string) hosts.Entry {
 		options = append(options, "--mount", strings.TrimSuffix(mount.String(), "\n"))
 		args = append(args, folderWord(inside, folder.ReadOnly))
 	}
-	return hosts.Entry{Command: "docker", Args: slices.Concat(options, []string{imageName(server)}, args)}
+	image := "localhost/" + server // the name of one that is built from a clone
+	if registry != "" {
+		image = registry + "/" + server + ":" + serve.Version()
+	}
+	return hosts.Entry{Command: "docker", Args: slices.Concat(options, []string{image}, args)}
 }

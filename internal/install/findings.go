@@ -21,8 +21,8 @@ import (
 // one program learns what another sees with an entry's own flags and environment.
 const findingsFlag = "findings"
 
-func (a *installer) printOwnFindings(command *cobra.Command, folders []string) error {
-	findings, err := a.ownFindings(command.Context(), folders)
+func (inst *installer) printOwnFindings(command *cobra.Command, folders []string) error {
+	findings, err := inst.ownFindings(command.Context(), folders)
 	if err != nil {
 		return err
 	}
@@ -45,12 +45,12 @@ func relativeFindings(folders []string) (findings []serve.Finding) {
 	return findings
 }
 
-func (a *installer) ownFindings(ctx context.Context, folders []string) ([]serve.Finding, error) {
-	findings, err := a.Check(ctx, folders)
+func (inst *installer) ownFindings(ctx context.Context, folders []string) ([]serve.Finding, error) {
+	findings, err := inst.Check(ctx, folders)
 	return append(findings, wslFindings(folders)...), err
 }
 
-// wslFindings looks for the Windows side showing through in WSL.
+// wslFindings reports a home or a folder that, in WSL, belongs to Windows.
 func wslFindings(folders []string) (findings []serve.Finding) {
 	if hosts.WSLDistro() == "" {
 		return nil
@@ -79,13 +79,14 @@ func wslFindings(folders []string) (findings []serve.Finding) {
 	return findings
 }
 
-// printFindings returns the number of faults.
+// printFindings prints one finding a paragraph, and returns the number of faults.
 func printFindings(out io.Writer, findings []serve.Finding) (faults int) {
 	const indent = "\n         "
 	for _, finding := range findings {
 		verdict, text := "ok", finding.Detail
 		if finding.Remedy != "" {
-			verdict, text = "note", text+"\ncure: "+finding.Remedy
+			verdict = "note"
+			text += "\ncure: " + finding.Remedy
 		}
 		if finding.Fault {
 			verdict = "FAULT"

@@ -16,10 +16,10 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
-func (a *installer) installCommand() *cobra.Command {
+func (inst *installer) installCommand() *cobra.Command {
 	var dryRun bool
 	command := &cobra.Command{
-		Use:   "install HOST [flags]" + a.FoldersUsage(),
+		Use:   "install HOST [flags]" + inst.FoldersUsage(),
 		Short: "Add this server to a host's config file",
 		Long: "Add this server, with the flags given, to a host's config file, once a real call has shown that it works.\n" +
 			"The rest of the file stays as it is, and a backup is kept.\n\nHOST is one of " + strings.Join(hosts.Names(), ", ") + ".",
@@ -30,38 +30,38 @@ func (a *installer) installCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			plan, err := a.planEntry(command, words[1:])
+			plan, err := inst.planEntry(command, words[1:])
 			if err != nil {
 				return err
 			}
-			if len(plan.folders) == 0 && a.Definition.TakesFolders && !host.GivesRoots {
+			if len(plan.folders) == 0 && inst.Definition.TakesFolders && !host.GivesRoots {
 				return fmt.Errorf("name the folders to work in, since %s tells a server of none: %s %s DIR", host.Title, command.CommandPath(), host.Name)
 			}
 			if dryRun {
-				return a.printEntry(command, host, plan)
+				return inst.printEntry(command, host, plan)
 			}
-			return a.install(command, host, plan)
+			return inst.install(command, host, plan)
 		},
 	}
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "print the entry, also in its Docker form, and change nothing")
 	return command
 }
 
-func (a *installer) install(command *cobra.Command, host hosts.Host, plan entryPlan) error {
-	out, name := command.OutOrStdout(), a.Definition.Name
+func (inst *installer) install(command *cobra.Command, host hosts.Host, plan entryPlan) error {
+	out, name := command.OutOrStdout(), inst.Definition.Name
 	if host.OutsideWSL() {
-		return errors.Join(a.printEntry(command, host, plan),
+		return errors.Join(inst.printEntry(command, host, plan),
 			fmt.Errorf("%s runs on Windows and reads no file in WSL; paste the first entry above into its config (Settings, Developer, Edit Config)", host.Title))
 	}
 	// What cannot be written should fail before anything is run or asked.
-	config, err := host.Read()
+	config, err := host.ReadToEdit()
 	if err != nil {
-		return hosts.LeftAlone(err)
+		return err
 	}
 	if _, err := host.Render(name, plan.entry()); err != nil {
 		return err
 	}
-	if err := a.prove(command, host, config.Entries[name], &plan); err != nil {
+	if err := inst.verify(command, host, config.Entries[name], &plan); err != nil {
 		return fmt.Errorf("nothing was written: %w", err)
 	}
 	change, err := host.Set(name, plan.entry())
@@ -72,7 +72,7 @@ func (a *installer) install(command *cobra.Command, host hosts.Host, plan entryP
 	if err := config.Unreadable(); err != nil {
 		fmt.Fprintf(command.ErrOrStderr(), "Warning: %v. That was there before; mend it in an editor, or the host will start no server.\n", err)
 	}
-	if setting := config.SwitchedOff(name); setting != "" {
+	if setting := config.DisabledBy(name); setting != "" {
 		fmt.Fprintf(command.ErrOrStderr(), "Warning: the entry is disabled by %s; undo that, or %s will not start it.\n", setting, host.Title)
 	}
 	if change.Changed {
@@ -83,14 +83,14 @@ func (a *installer) install(command *cobra.Command, host hosts.Host, plan entryP
 	return nil
 }
 
-// prove starts the planned entry as the host will, and adds the flags that the user agrees to.
-// The settings of the existing entry count, since they are kept.
-func (a *installer) prove(command *cobra.Command, host hosts.Host, existing hosts.Entry, plan *entryPlan) error {
+// verify probes the planned entry, with the settings of the existing one, since they are kept. If a flag
+// could accept a fault, it asks the user, adds the flag to the plan and probes once more.
+func (inst *installer) verify(command *cobra.Command, host hosts.Host, existing hosts.Entry, plan *entryPlan) error {
 	out := command.OutOrStdout()
 	for asked := false; ; asked = true {
 		entry := plan.entry()
 		entry.Env, entry.Dir = existing.Env, existing.Dir
-		findings := examine(command.Context(), host, entry)
+		findings := probe(command.Context(), host, entry)
 		if printFindings(out, findings) == 0 {
 			return nil
 		}
@@ -127,7 +127,7 @@ func confirm(command *cobra.Command, question string) bool {
 }
 
 // printEntry puts only the entries on stdout, so that they can be piped.
-func (a *installer) printEntry(command *cobra.Command, host hosts.Host, plan entryPlan) error {
+func (inst *installer) printEntry(command *cobra.Command, host hosts.Host, plan entryPlan) error {
 	path, err := host.Path()
 	if err != nil {
 		return err
@@ -138,7 +138,7 @@ func (a *installer) printEntry(command *cobra.Command, host hosts.Host, plan ent
 		direct = hosts.Entry{Command: "wsl.exe", Args: append([]string{"--distribution", hosts.WSLDistro(), "--exec"}, direct.Words()...)}
 	}
 	dockerHeading := "The same in Docker:"
-	if !a.Definition.TakesFolders {
+	if !inst.Definition.TakesFolders {
 		dockerHeading = "The same in Docker; for your own time zone, add --env=TZ=ZONE after run:"
 	} else if len(plan.folders) == 0 {
 		dockerHeading = "In Docker, which cannot see the host's open folders, with the current one:"
@@ -148,24 +148,21 @@ func (a *installer) printEntry(command *cobra.Command, host hosts.Host, plan ent
 		}
 		plan.folders = []sandbox.Root{{Path: here}}
 	}
-	for _, form := range []struct {
-		heading string
-		entry   hosts.Entry
-	}{
-		{"For " + path + ":", direct},
-		{dockerHeading, plan.dockerEntry(a.Definition.Name)},
-	} {
-		text, err := host.Render(a.Definition.Name, form.entry)
-		if err != nil {
-			return err
+	printForm := func(heading string, entry hosts.Entry) error {
+		text, err := host.Render(inst.Definition.Name, entry)
+		if err == nil {
+			fmt.Fprintln(command.ErrOrStderr(), heading)
+			fmt.Fprint(command.OutOrStdout(), text)
 		}
-		fmt.Fprintln(command.ErrOrStderr(), form.heading)
-		fmt.Fprint(command.OutOrStdout(), text)
+		return err
 	}
-	return nil
+	if err := printForm("For "+path+":", direct); err != nil {
+		return err
+	}
+	return printForm(dockerHeading, plan.dockerEntry(inst.Definition.Name))
 }
 
-func (a *installer) uninstallCommand() *cobra.Command {
+func (inst *installer) uninstallCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "uninstall HOST",
 		Short:             "Take this server out of a host's config file",
@@ -176,14 +173,14 @@ func (a *installer) uninstallCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			change, err := host.Remove(a.Definition.Name)
+			change, err := host.Remove(inst.Definition.Name)
 			if err != nil {
 				return err
 			}
 			if change.Changed {
-				reportChange(command.OutOrStdout(), host, "Removed "+a.Definition.Name+" from", change)
+				reportChange(command.OutOrStdout(), host, "Removed "+inst.Definition.Name+" from", change)
 			} else {
-				fmt.Fprintf(command.OutOrStdout(), "%s has no entry %s; nothing changed.\n", change.Path, a.Definition.Name)
+				fmt.Fprintf(command.OutOrStdout(), "%s has no entry %s; nothing changed.\n", change.Path, inst.Definition.Name)
 			}
 			return nil
 		},

@@ -23,7 +23,7 @@ type Entry struct {
 	URL     string            `json:"url"`
 	HTTPURL string            `json:"httpUrl"`
 
-	// Hosts differ in which of these they use. [Config.SwitchedOff] reads both.
+	// Hosts differ in which of these they use. [Config.DisabledBy] reads both.
 	Enabled  *bool `json:"enabled"`
 	Disabled bool  `json:"disabled"`
 
@@ -45,30 +45,30 @@ type format interface {
 	remove(text, name string) (string, error)
 }
 
-// A Config is a host's config file as it was read. A missing file reads as an empty one.
+// A Config is a host's config file at the moment when [Host.Read] read it. A missing file reads as an empty one.
 type Config struct {
 	Path    string
 	Entries map[string]Entry
 
 	host   Host
 	stored []byte // nil if there is no file
-	mark   mark
-	text   string
+	bom    bom
+	text   string // stored, decoded
 }
 
-// A mark is a byte order mark, with the encoding that it stands for.
-type mark struct {
+// A bom is a byte order mark, with the encoding that it stands for.
+type bom struct {
 	bytes    string
 	encoding encoding.Encoding
 }
 
-func (m mark) encode(text string) []byte {
+func (m bom) encode(text string) []byte {
 	encoded, _ := m.encoding.NewEncoder().String(text) // each of these encodings holds any text
 	return []byte(m.bytes + encoded)
 }
 
-func markOf(stored []byte) mark {
-	for _, m := range []mark{
+func bomOf(stored []byte) bom {
+	for _, m := range []bom{
 		{"\xef\xbb\xbf", encoding.Nop},
 		{"\xff\xfe", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)},
 		{"\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)},
@@ -77,7 +77,7 @@ func markOf(stored []byte) mark {
 			return m
 		}
 	}
-	return mark{"", encoding.Nop}
+	return bom{"", encoding.Nop}
 }
 
 // Read reads the host's config file.
@@ -90,8 +90,9 @@ func (h Host) Read() (*Config, error) {
 	if c.stored, err = os.ReadFile(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	c.mark = markOf(c.stored)
-	if c.text, err = c.mark.encoding.NewDecoder().String(string(c.stored[len(c.mark.bytes):])); err == nil {
+	c.bom = bomOf(c.stored)
+	c.text, err = c.bom.encoding.NewDecoder().String(string(c.stored[len(c.bom.bytes):]))
+	if err == nil {
 		c.Entries, err = h.format.entries(c.text)
 	}
 	if err != nil {
@@ -100,24 +101,58 @@ func (h Host) Read() (*Config, error) {
 	return c, nil
 }
 
-// A liberty is a departure from plain JSON in UTF-8.
-type liberty string
+// ReadToEdit is [Host.Read] for someone who means to change the file. Its error tells them the next step.
+func (h Host) ReadToEdit() (*Config, error) {
+	c, err := h.Read()
+	if err != nil {
+		return nil, fmt.Errorf("%w; it was left as it is, so mend it and try again", err)
+	}
+	return c, nil
+}
+
+// DisabledBy names the setting by which the user has disabled an entry, or returns "".
+func (c *Config) DisabledBy(name string) string {
+	switch entry := c.Entries[name]; {
+	case entry.Disabled:
+		return `its "disabled" setting`
+	case isFalse(entry.Enabled):
+		return `its "enabled" setting`
+	case c.host.disabledBy != nil:
+		return c.host.disabledBy(c, name)
+	}
+	return ""
+}
+
+// isFalse reports whether a setting is there, and false.
+func isFalse(setting *bool) bool { return setting != nil && !*setting }
+
+// Untrusted says why the host would start no server when run in dir, and how to
+// change that. Both are "" if it would start them.
+func (c *Config) Untrusted(dir string) (reason, remedy string) {
+	if c.host.untrusted == nil {
+		return "", ""
+	}
+	return c.host.untrusted(c, dir)
+}
+
+// An extension is a departure from plain JSON in UTF-8.
+type extension string
 
 const (
-	byteOrderMark liberty = "a byte order mark"
-	comment       liberty = "a comment"
-	trailingComma liberty = "a trailing comma"
+	byteOrderMark extension = "a byte order mark"
+	comment       extension = "a comment"
+	trailingComma extension = "a trailing comma"
 )
 
 // Unreadable says why the host cannot read a file that we can, or is nil.
 func (c *Config) Unreadable() error {
-	if c.mark.encoding != encoding.Nop {
+	if c.bom.encoding != encoding.Nop {
 		return fmt.Errorf("%s is UTF-16, but %s reads UTF-8", c.Path, c.host.Title)
 	}
-	taken := jsonLiberties(c.text)
-	taken[byteOrderMark] = c.mark.bytes != ""
+	used := jsonExtensions(c.text)
+	used[byteOrderMark] = c.bom.bytes != ""
 	for _, rejected := range c.host.rejects {
-		if taken[rejected] {
+		if used[rejected] {
 			return fmt.Errorf("%s has %s, which %s does not accept", c.Path, rejected, c.host.Title)
 		}
 	}

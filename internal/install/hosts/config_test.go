@@ -75,7 +75,7 @@ func TestEachChangeHasItsBackupAndARepeatHasNone(t *testing.T) {
 
 func TestByteOrderMarksAreKept(t *testing.T) {
 	for _, bom := range []string{"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"} {
-		text, err := markOf([]byte(bom)).encoding.NewEncoder().String(`{"mcpServers":{"é":{}}}`)
+		text, err := bomOf([]byte(bom)).encoding.NewEncoder().String(`{"mcpServers":{"é":{}}}`)
 		must(t, err)
 		host, path := hostWith(t, bom+text)
 		_, err = host.Set("x", plainEntry)

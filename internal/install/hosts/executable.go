@@ -16,12 +16,12 @@ func Executable() (string, error) {
 	}
 	invoked, _ := exec.LookPath(os.Args[0])
 	invoked, _ = filepath.Abs(invoked)
-	return lastingPath(actual, invoked)
+	return stablePath(actual, invoked)
 }
 
-// lastingPath picks among the names of one file. Package managers keep each
-// version in a folder of its own, and point a link at the current one.
-func lastingPath(actual, invoked string) (string, error) {
+// stablePath returns the name of a program that is likeliest to survive an upgrade. Package
+// managers keep each version in a folder of its own, and point a link at the current one.
+func stablePath(actual, invoked string) (string, error) {
 	actual, err := filepath.EvalSymlinks(actual)
 	if err != nil {
 		return "", err

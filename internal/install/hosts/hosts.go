@@ -1,5 +1,8 @@
 // Package hosts knows the applications that start MCP servers: where each keeps
 // its config file, how to change one entry there and nothing else, and how it starts a server.
+//
+// A change keeps every other byte of the file, comments included (json.go, toml.go). It is made
+// in one step, after a backup, and starts again if another program writes meanwhile (write.go).
 package hosts
 
 import (
@@ -12,7 +15,8 @@ import (
 	"strings"
 )
 
-// A Host is an application that starts MCP servers.
+// A Host is an application that starts MCP servers. [All] and [Find] return
+// the known ones. It holds no state: each method reads the config file anew.
 type Host struct {
 	Name    string // on the command line
 	Title   string
@@ -25,16 +29,15 @@ type Host struct {
 	// variable matches what the host would replace in a command or an argument.
 	variable string
 	// rejects lists what we accept in a config file but the host does not.
-	rejects []liberty
-	// switchedOff, if set, names a setting outside an entry that disables it.
-	switchedOff func(c *Config, name string) string
+	rejects []extension
+	// disabledBy, if set, returns the setting outside an entry that disables it.
+	disabledBy func(c *Config, name string) string
 	// untrusted, if set, implements [Config.Untrusted].
-	untrusted func(c *Config, dir string) (reason, cure string)
-	// overwrites hosts are Electron applications that save their own copy of the config file while they run.
-	overwrites bool
-	// fewVariables hosts pass on little of their environment.
-	fewVariables bool
-	// desktop hosts have neither a project folder nor the PATH that a shell's profile sets.
+	untrusted func(c *Config, dir string) (reason, remedy string)
+	// filtersEnv says that it passes on little of its environment.
+	filtersEnv bool
+	// desktop says that it is an Electron application with neither a project folder nor the PATH
+	// that a shell's profile sets. While it runs, it saves its own copy of the config file.
 	desktop bool
 }
 
@@ -45,17 +48,17 @@ func All() []Host {
 	mcpServers := jsonFormat{section: "mcpServers"}
 	return []Host{{
 		Name: "claude-desktop", Title: "Claude Desktop", Restart: "quit it from its menu, since closing the window leaves it running",
-		locate: claudeDesktopFile, format: mcpServers, rejects: []liberty{byteOrderMark, comment, trailingComma},
-		overwrites: true, fewVariables: true, desktop: true,
+		locate: claudeDesktopFile, format: mcpServers, rejects: []extension{byteOrderMark, comment, trailingComma},
+		filtersEnv: true, desktop: true,
 	}, {
 		Name: "claude-code", Title: "Claude Code", Restart: "start a new session", GivesRoots: true,
-		locate: claudeCodeFile, format: mcpServers, variable: bracedVariable, rejects: []liberty{comment, trailingComma},
+		locate: claudeCodeFile, format: mcpServers, variable: bracedVariable, rejects: []extension{comment, trailingComma},
 	}, {
 		Name: "codex", Title: "Codex", Restart: "start a new session",
 		locate: func(s system) string {
 			return filepath.Join(cmp.Or(s.getenv("CODEX_HOME"), filepath.Join(s.home(), ".codex")), "config.toml")
 		},
-		format: tomlFormat{}, fewVariables: true,
+		format: tomlFormat{}, filtersEnv: true,
 	}, {
 		Name: "cursor", Title: "Cursor", Restart: "quit it and open it again", GivesRoots: true,
 		locate: func(s system) string { return filepath.Join(s.home(), ".cursor", "mcp.json") },
@@ -69,8 +72,8 @@ func All() []Host {
 		locate: func(s system) string {
 			return filepath.Join(cmp.Or(s.getenv("GEMINI_CLI_HOME"), s.home()), ".gemini", "settings.json")
 		},
-		format: mcpServers, variable: bracedVariable + `|\$\w+`, rejects: []liberty{byteOrderMark, trailingComma},
-		switchedOff: geminiSwitchedOff, untrusted: geminiUntrusted,
+		format: mcpServers, variable: bracedVariable + `|\$\w+`, rejects: []extension{byteOrderMark, trailingComma},
+		disabledBy: geminiDisabledBy, untrusted: geminiUntrusted,
 	}}
 }
 

@@ -53,7 +53,7 @@ func TestLastingPath(t *testing.T) {
 			if c.link != "" {
 				link(t, filepath.Join(top, c.target), filepath.Join(top, c.link))
 			}
-			got, err := lastingPath(filepath.Join(top, c.actual), filepath.Join(top, c.invoked))
+			got, err := stablePath(filepath.Join(top, c.actual), filepath.Join(top, c.invoked))
 			must(t, err)
 			wantSame(t, got, filepath.Join(top, c.want))
 		})
@@ -61,7 +61,7 @@ func TestLastingPath(t *testing.T) {
 	for _, folder := range []string{"go-build123/b001/exe", "go-build/ab", "cache/" + strings.Repeat("ab", 32) + "-d"} {
 		path := filepath.Join(t.TempDir(), folder, "x")
 		create(t, path, "")
-		_, err := lastingPath(path, path)
+		_, err := stablePath(path, path)
 		wantError(t, err, "go install")
 	}
 }

@@ -29,7 +29,7 @@ type jsonFile struct {
 	servers *hujson.Object // nil if the section is missing or null
 }
 
-// parse adds a line end and text takes it off again, since hujson rejects a last comment that has none.
+// parse reads a file. It adds a line end, since hujson rejects a last comment that has none; [jsonFile.text] takes that off again.
 func (f jsonFormat) parse(text string) (*jsonFile, error) {
 	value, err := hujson.Parse([]byte(text + "\n"))
 	if err != nil {
@@ -42,15 +42,16 @@ func (f jsonFormat) parse(text string) (*jsonFile, error) {
 			return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
 		}
 	}
-	file := &jsonFile{value: value}
-	if file.root = asObject(&value); file.root == nil {
+	root := asObject(&value)
+	if root == nil {
 		return nil, fmt.Errorf("%s: expected an object", position(text, value.StartOffset))
 	}
-	section := member(file.root, f.section)
-	if file.servers = asObject(section); file.servers == nil && section != nil && section.Value.Kind() != 'n' {
+	section := member(root, f.section)
+	servers := asObject(section)
+	if servers == nil && section != nil && section.Value.Kind() != 'n' {
 		return nil, fmt.Errorf("%s: expected %q to be an object", position(text, section.StartOffset), f.section)
 	}
-	return file, nil
+	return &jsonFile{value, root, servers}, nil
 }
 
 func (f *jsonFile) text() string { return strings.TrimSuffix(f.value.String(), "\n") }
@@ -73,6 +74,7 @@ func (f jsonFormat) entries(text string) (map[string]Entry, error) {
 	return entries, nil
 }
 
+// quoteEnv turns the numbers in an entry's env into strings.
 func quoteEnv(entry *hujson.Object) {
 	if entry == nil || member(entry, "env") == nil {
 		return
@@ -89,9 +91,9 @@ func (f jsonFormat) set(text, name string, entry Entry) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	top := level{object: file.root, newline: lineEnd(text), step: "  "}
+	top := objectEditor{object: file.root, newline: lineEnd(text), indent: "  "}
 	if len(file.root.Members) > 0 {
-		top.step = cmp.Or(strings.TrimLeft(top.lead(), "\r\n"), top.step)
+		top.indent = cmp.Or(strings.TrimLeft(top.spaceBefore(), "\r\n"), top.indent)
 	}
 	own := top.enter(f.section).enter(name)
 	if f.typed {
@@ -111,89 +113,91 @@ func (f jsonFormat) remove(text, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	for i := indexOf(file.servers, name); i >= 0; i = indexOf(file.servers, name) {
-		removeMember(file.servers, i)
+	for member(file.servers, name) != nil { // a name may occur more than once
+		removeMember(file.servers, indexOf(file.servers, name))
 	}
 	return file.text(), nil
 }
 
-func jsonLiberties(text string) map[liberty]bool {
-	taken := map[liberty]bool{}
+// jsonExtensions reports which extensions a text uses.
+func jsonExtensions(text string) map[extension]bool {
+	used := map[extension]bool{}
 	document, err := hujson.Parse([]byte(text + "\n"))
 	if err != nil {
-		return taken
+		return used
 	}
 	for value := range document.All() {
 		extras := []hujson.Extra{value.BeforeExtra, value.AfterExtra}
 		switch v := value.Value.(type) {
 		case *hujson.Object:
 			extras = append(extras, v.AfterExtra)
-			taken[trailingComma] = taken[trailingComma] || len(v.Members) > 0 && hasComma(v.Members[len(v.Members)-1].Value)
+			used[trailingComma] = used[trailingComma] || len(v.Members) > 0 && hasComma(v.Members[len(v.Members)-1].Value)
 		case *hujson.Array:
 			extras = append(extras, v.AfterExtra)
-			taken[trailingComma] = taken[trailingComma] || len(v.Elements) > 0 && hasComma(v.Elements[len(v.Elements)-1])
+			used[trailingComma] = used[trailingComma] || len(v.Elements) > 0 && hasComma(v.Elements[len(v.Elements)-1])
 		}
-		taken[comment] = taken[comment] || !slices.Concat(extras...).IsStandard()
+		used[comment] = used[comment] || !slices.Concat(extras...).IsStandard()
 	}
-	return taken
+	return used
 }
 
-// A level is an object with the layout that new members get.
-type level struct {
+// An objectEditor sets the members of one object, and lays out new ones as the file does.
+type objectEditor struct {
 	object  *hujson.Object
 	newline string // the line end and indentation before the closing brace; "" if the object is on one line
-	step    string // one more level of indentation
+	indent  string // one more level of indentation
 }
 
-// lead returns the space to put before a new member: what the last one has.
-func (l level) lead() string {
-	if n := len(l.object.Members); n > 0 {
-		_, space := cutLastLine(l.object.Members[n-1].Name.BeforeExtra)
+// spaceBefore returns the space to put before a new member, which is what the last one has.
+func (e objectEditor) spaceBefore() string {
+	if n := len(e.object.Members); n > 0 {
+		_, space := cutLastLine(e.object.Members[n-1].Name.BeforeExtra)
 		return space
 	}
-	if l.newline == "" {
+	if e.newline == "" {
 		return ""
 	}
-	return l.newline + l.step
+	return e.newline + e.indent
 }
 
-// enter returns the level of a member, which it makes an object if it is not one.
-func (l level) enter(name string) level {
-	object := asObject(member(l.object, name))
+// enter returns the editor of a member, which it makes an object if it is not one.
+func (e objectEditor) enter(name string) objectEditor {
+	object := asObject(member(e.object, name))
 	if object == nil {
 		object = new(hujson.Object)
-		l.put(name, object)
+		e.put(name, object)
 	}
-	return level{object, l.lead(), l.step}
+	return objectEditor{object, e.spaceBefore(), e.indent}
 }
 
 // put replaces a member's value, or adds the member at the end.
-func (l level) put(name string, value hujson.ValueTrimmed) {
-	if old := member(l.object, name); old != nil {
+func (e objectEditor) put(name string, value hujson.ValueTrimmed) {
+	if old := member(e.object, name); old != nil {
 		old.Value = value
 		return
 	}
 	// Comments before the closing brace belong to what is there already, so the new member follows them.
-	comments, closing := cutLastLine(l.object.AfterExtra)
-	lead := l.lead()
+	comments, closing := cutLastLine(e.object.AfterExtra)
+	space := e.spaceBefore()
 	if endsInLineComment(comments) {
-		lead = cmp.Or(lead, closing, "\n")
+		space = cmp.Or(space, closing, "\n")
 	}
 	added := hujson.ObjectMember{
-		Name:  hujson.Value{BeforeExtra: hujson.Extra(comments + lead), Value: hujson.String(name)},
+		Name:  hujson.Value{BeforeExtra: hujson.Extra(comments + space), Value: hujson.String(name)},
 		Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: value},
 	}
-	if n := len(l.object.Members); n == 0 {
-		closing = cmp.Or(closing, l.newline)
-	} else if hasComma(l.object.Members[n-1].Value) {
+	if n := len(e.object.Members); n == 0 {
+		closing = cmp.Or(closing, e.newline)
+	} else if hasComma(e.object.Members[n-1].Value) {
 		added.Value.AfterExtra = hujson.Extra{}
 	}
-	l.object.Members, l.object.AfterExtra = append(l.object.Members, added), hujson.Extra(closing)
+	e.object.Members = append(e.object.Members, added)
+	e.object.AfterExtra = hujson.Extra(closing)
 }
 
 // removeMember keeps the comments round the member, since they may be about its neighbours.
 func removeMember(object *hujson.Object, i int) {
-	gone := object.Members[i]
+	removed := object.Members[i]
 	object.Members = slices.Delete(object.Members, i, i+1)
 	next := &object.AfterExtra
 	if i < len(object.Members) {
@@ -201,13 +205,14 @@ func removeMember(object *hujson.Object, i int) {
 	} else if i > 0 {
 		// The member before is the last now, and has a comma only if the one that went had.
 		last := &object.Members[i-1].Value
-		if !hasComma(gone.Value) {
-			gone.Name.BeforeExtra, last.AfterExtra = slices.Concat(last.AfterExtra, gone.Name.BeforeExtra), nil
+		if !hasComma(removed.Value) {
+			removed.Name.BeforeExtra = slices.Concat(last.AfterExtra, removed.Name.BeforeExtra)
+			last.AfterExtra = nil
 		} else if last.AfterExtra == nil {
 			last.AfterExtra = hujson.Extra{}
 		}
 	}
-	for _, extra := range []hujson.Extra{gone.Value.AfterExtra, gone.Name.BeforeExtra} {
+	for _, extra := range []hujson.Extra{removed.Value.AfterExtra, removed.Name.BeforeExtra} {
 		comments, _ := cutLastLine(extra)
 		if endsInLineComment(comments) && !bytes.HasPrefix(bytes.TrimLeft(*next, " \t\r"), []byte("\n")) {
 			comments = string(extra)

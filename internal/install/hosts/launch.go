@@ -18,7 +18,7 @@ import (
 // A setting in env or cwd that only the host can fill in is left out.
 func (h Host) Command(ctx context.Context, entry Entry) (*exec.Cmd, error) {
 	environment, searchPath := os.Environ(), os.Getenv("PATH")
-	if h.fewVariables {
+	if h.filtersEnv {
 		environment = slices.DeleteFunc(environment, func(variable string) bool { return !alwaysPassed(variable) })
 	}
 	if h.desktop && runtime.GOOS != "windows" {
@@ -34,12 +34,13 @@ func (h Host) Command(ctx context.Context, entry Entry) (*exec.Cmd, error) {
 			searchPath = value
 		}
 	}
-	program, err := h.find(entry.Command, searchPath)
+	program, err := h.lookPath(entry.Command, searchPath)
 	if err != nil {
 		return nil, err
 	}
 	cmd := exec.CommandContext(ctx, program, entry.Args...)
-	cmd.Env, cmd.WaitDelay = environment, time.Second
+	cmd.Env = environment
+	cmd.WaitDelay = time.Second
 	if h.Variable(entry.Dir) == "" {
 		cmd.Dir = entry.Dir
 	}
@@ -59,7 +60,8 @@ func alwaysPassed(variable string) bool {
 	}, strings.ToUpper(name))
 }
 
-func (h Host) find(command, searchPath string) (string, error) {
+// lookPath finds an entry's program as the host would.
+func (h Host) lookPath(command, searchPath string) (string, error) {
 	switch {
 	case command == "":
 		return "", errors.New("the entry has no command")

@@ -13,11 +13,11 @@ import (
 )
 
 var (
-	errRaced = errors.New("another program keeps writing it; quit the host and try again")
-	errOwner = errors.New("a new file could not be given its owner, group and mode; make it yours with chown, or add by hand what install --dry-run prints")
+	errConflict = errors.New("another program keeps writing it; quit the host and try again")
+	errOwner    = errors.New("a new file could not be given its owner, group and mode; make it yours with chown, or add by hand what install --dry-run prints")
 )
 
-// replace puts content in the place of a file that still holds old, which is nil if there was none. Otherwise it fails with errRaced.
+// replace puts content in the place of a file that still holds old, which is nil if there was none. Otherwise it fails with errConflict.
 func replace(path string, old, content []byte) error {
 	// The sandbox is here for its file operations. Its defaults would protect this very file, and limit its size.
 	parent, name := filepath.Split(path)
@@ -34,13 +34,13 @@ func replace(path string, old, content []byte) error {
 	var current *sandbox.File
 	if old != nil {
 		if current, err = dir.Open(name); err != nil {
-			return raced(err)
+			return asConflict(err)
 		}
 		defer current.Close()
 	}
 	temp := sandbox.TempName(rand.Text())
 	defer func() { _ = dir.Remove(temp) }()
-	if err := stage(dir, temp, content, current); err != nil {
+	if err := writeTemp(dir, temp, content, current); err != nil {
 		return err
 	}
 	if current == nil {
@@ -48,7 +48,7 @@ func replace(path string, old, content []byte) error {
 	} else {
 		err = dir.ReplaceFile(current, temp, func() error {
 			if now, err := current.ReadAll(); err != nil || !bytes.Equal(now, old) {
-				return cmp.Or(err, errRaced)
+				return cmp.Or(err, errConflict)
 			}
 			return nil
 		})
@@ -56,19 +56,19 @@ func replace(path string, old, content []byte) error {
 	if err == nil {
 		_ = dir.Sync() // not every file system can, and the change has been made
 	}
-	return raced(err)
+	return asConflict(err)
 }
 
-// raced recognises the failures that mean that someone else is at work on the file.
-func raced(err error) error {
+// asConflict returns errConflict for the failures that mean that someone else is at work on the file.
+func asConflict(err error) error {
 	if errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, sandbox.ErrBusy) || errors.Is(err, sandbox.ErrChanged) {
-		return errRaced
+		return errConflict
 	}
 	return err
 }
 
-// stage writes a new file durably. It gets the attributes of like, if that is not nil.
-func stage(dir *sandbox.Dir, name string, content []byte, like *sandbox.File) error {
+// writeTemp writes a new file durably. It gets the attributes of like, if that is not nil.
+func writeTemp(dir *sandbox.Dir, name string, content []byte, like *sandbox.File) error {
 	file, err := dir.Create(name, 0o600)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"cmp"
 	"encoding/json/v2"
 	"errors"
 	"fmt"
@@ -22,11 +23,12 @@ var errInline = errors.New("it writes " + tomlSection + " or this entry inline, 
 
 func (tomlFormat) entries(text string) (map[string]Entry, error) {
 	var document map[string]any
-	if err := toml.Unmarshal([]byte(text), &document); err != nil {
-		if failure, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, column := failure.Position()
-			return nil, fmt.Errorf("line %d, column %d: %s", line, column, strings.TrimPrefix(err.Error(), "toml: "))
-		}
+	err := toml.Unmarshal([]byte(text), &document)
+	if failure, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, column := failure.Position()
+		return nil, fmt.Errorf("line %d, column %d: %s", line, column, strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	if err != nil {
 		return nil, err
 	}
 	servers, isTable := document[tomlSection].(map[string]any)
@@ -38,10 +40,7 @@ func (tomlFormat) entries(text string) (map[string]Entry, error) {
 	for name, settings := range servers {
 		var entry Entry
 		encoded, err := json.Marshal(settings)
-		if err == nil {
-			err = json.Unmarshal(encoded, &entry)
-		}
-		entry.Malformed = err
+		entry.Malformed = cmp.Or(err, json.Unmarshal(encoded, &entry))
 		entries[name] = entry
 	}
 	return entries, nil
@@ -61,6 +60,7 @@ func (f tomlFormat) set(text, name string, entry Entry) (string, error) {
 	return text, nil
 }
 
+// tomlPut sets one key of an entry. It replaces the value, or adds a line to the entry's table, or adds the table.
 func tomlPut(text, name, key, value string) string {
 	newline := lineEnd(text)
 	all := statements(text)
@@ -114,7 +114,7 @@ type statement struct {
 	valueStart, valueEnd int
 }
 
-// statements lists those of a document that is known to parse.
+// statements lists the statements of a document that is known to parse.
 func statements(text string) []statement {
 	var parser unstable.Parser
 	parser.Reset([]byte(text))
@@ -128,7 +128,8 @@ func statements(text string) []statement {
 		}
 		var lastKey unstable.Range
 		for keys := node.Key(); keys.Next(); {
-			s.path, lastKey = append(s.path, string(keys.Node().Data)), keys.Node().Raw
+			s.path = append(s.path, string(keys.Node().Data))
+			lastKey = keys.Node().Raw
 		}
 		s.start = strings.LastIndexByte(text[:lastKey.Offset], '\n') + 1
 		s.end = int(lastKey.Offset + lastKey.Length)

@@ -10,49 +10,42 @@ import (
 	"time"
 )
 
-const pause = 20 * time.Millisecond // before trying again
+const (
+	maxAttempts = 20
+	retryDelay  = 20 * time.Millisecond
+)
 
 // edit applies a change to the config file's text. It starts again if someone else writes the file meanwhile.
 func (h Host) edit(change func(*Config) (string, error)) (Change, error) {
-	const attempts = 20
 	for attempt := 1; ; attempt++ {
-		c, err := h.Read()
+		c, err := h.ReadToEdit()
 		if err != nil {
-			return Change{}, LeftAlone(err)
+			return Change{}, err
 		}
 		text, err := change(c)
-		if err == nil && text == c.text {
-			return Change{Path: c.Path}, nil
+		done := Change{Path: c.Path, Changed: text != c.text}
+		if err == nil && done.Changed {
+			done.Backup, err = c.write(text)
 		}
-		var backup string
-		if err == nil {
-			backup, err = c.write(text)
-		}
-		if err == nil {
-			return Change{Path: c.Path, Changed: true, Backup: backup}, nil
-		}
-		if errors.Is(err, fs.ErrPermission) {
-			err = fmt.Errorf("%w; make its folder writable, or add by hand what install --dry-run prints", err)
-		}
-		if !errors.Is(err, errRaced) || attempt == attempts {
+		switch {
+		case err == nil:
+			return done, nil
+		case errors.Is(err, fs.ErrPermission):
+			return Change{}, fmt.Errorf("%s was left as it is: %w; make its folder writable, or add by hand what install --dry-run prints", c.Path, err)
+		case !errors.Is(err, errConflict) || attempt == maxAttempts:
 			return Change{}, fmt.Errorf("%s was left as it is: %w", c.Path, err)
 		}
-		time.Sleep(pause)
+		time.Sleep(retryDelay)
 	}
-}
-
-// LeftAlone adds the next step to an error from [Host.Read], for someone who meant to change the file.
-func LeftAlone(err error) error {
-	return fmt.Errorf("%w; it was left as it is, so mend it and try again", err)
 }
 
 // write replaces the file in one step, once its old content is safe in a backup.
 func (c *Config) write(text string) (backup string, err error) {
-	if c.host.overwrites && electronRunning(filepath.Dir(c.Path)) {
+	if c.host.desktop && electronRunning(filepath.Dir(c.Path)) {
 		return "", fmt.Errorf("%s is running and would overwrite the change; first %s, and then repeat this command", c.host.Title, c.host.Restart)
 	}
 	// Decoding replaces what is not valid, which must not reach the file.
-	if !bytes.Equal(c.mark.encode(c.text), c.stored) {
+	if !bytes.Equal(c.bom.encode(c.text), c.stored) {
 		return "", errors.New("it is not valid UTF-16; save it as UTF-8 and try again")
 	}
 	if err := os.MkdirAll(filepath.Dir(c.Path), 0o700); err != nil {
@@ -72,7 +65,7 @@ func (c *Config) write(text string) (backup string, err error) {
 		backup, err = c.backUp()
 	}
 	if err == nil {
-		err = replace(target, c.stored, c.mark.encode(text))
+		err = replace(target, c.stored, c.bom.encode(text))
 	}
 	if err != nil && backup != "" {
 		_ = os.Remove(backup)
@@ -117,13 +110,14 @@ func (c *Config) backUp() (string, error) {
 func lock(path string) (unlock func(), err error) {
 	const abandonedAfter = 10 * time.Second
 	path += ".lock"
-	for start := time.Now(); time.Since(start) < 2*abandonedAfter; time.Sleep(pause) {
+	for start := time.Now(); time.Since(start) < 2*abandonedAfter; {
 		if err := os.Mkdir(path, 0o700); !errors.Is(err, fs.ErrExist) {
 			return func() { _ = os.Remove(path) }, err
 		}
 		if info, err := os.Stat(path); err == nil && info.IsDir() && time.Since(info.ModTime()) > abandonedAfter {
 			_ = os.Remove(path)
 		}
+		time.Sleep(retryDelay)
 	}
 	return nil, fmt.Errorf("another program holds %s; quit the host, or remove that", path)
 }

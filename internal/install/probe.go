@@ -25,17 +25,17 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
-// startLimit is what the least patient host, Codex, allows a server to start in.
-const startLimit = 30 * time.Second
+// startTimeout is how long Codex waits for a server to start. The other hosts wait longer.
+const startTimeout = 30 * time.Second
 
-// examine starts an entry as its host would: once to make a real call, and once to hear what it says of the machine.
-func examine(ctx context.Context, host hosts.Host, entry hosts.Entry) []serve.Finding {
+// probe starts an entry as its host would, twice: to make a real call, and to collect the server's own findings.
+func probe(ctx context.Context, host hosts.Host, entry hosts.Entry) []serve.Finding {
 	project, err := os.MkdirTemp("", "mcptrio-project-") // for a server that asks for roots
 	if err != nil {
 		return fault("start", err, "set TMPDIR to a folder that you can write")
 	}
 	defer os.RemoveAll(project)
-	ctx, cancel := context.WithTimeout(ctx, startLimit)
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 
 	server, err := host.Command(ctx, entry)
@@ -46,12 +46,12 @@ func examine(ctx context.Context, host hosts.Host, entry hosts.Entry) []serve.Fi
 	if host.GivesRoots {
 		open = roots{{URI: sandbox.URI(project)}}
 	}
-	identity, called, callErr := firstCall(ctx, server, open)
+	identity, called, callErr := runSession(ctx, server, open)
 	if identity == "" {
 		return fault("start", callErr, "correct what that names in the entry, or run the server's install command again")
 	}
-	findings := []serve.Finding{{Subject: "binary", Detail: identity + " at " + tool.OneLine(server.Path)}}
-	findings = append(findings, askFindings(ctx, host, entry)...)
+	binary := serve.Finding{Subject: "binary", Detail: identity + " at " + tool.OneLine(server.Path)}
+	findings := append([]serve.Finding{binary}, serverFindings(ctx, host, entry)...)
 	switch {
 	case callErr == nil:
 		findings = append(findings, serve.Finding{Subject: "call", Detail: called + " answered"})
@@ -61,15 +61,16 @@ func examine(ctx context.Context, host hosts.Host, entry hosts.Entry) []serve.Fi
 	return findings
 }
 
-func fault(subject string, cause error, cure string) []serve.Finding {
-	return []serve.Finding{{Subject: subject, Detail: cause.Error(), Fault: true, Remedy: cure}}
+func fault(subject string, cause error, remedy string) []serve.Finding {
+	return []serve.Finding{{Subject: subject, Detail: cause.Error(), Fault: true, Remedy: remedy}}
 }
 
 func noBinary(cause error) []serve.Finding {
 	return fault("binary", cause, "run the server's install command again, which writes its absolute path")
 }
 
-func askFindings(ctx context.Context, host hosts.Host, entry hosts.Entry) (findings []serve.Finding) {
+// serverFindings runs an entry with findingsFlag, and returns what it prints.
+func serverFindings(ctx context.Context, host hosts.Host, entry hosts.Entry) (findings []serve.Finding) {
 	// The flag goes first, since the arguments may hold a --. But those of a wrapper such as docker start with its own.
 	at := 0
 	if serverOf("", entry) == "" {
@@ -87,8 +88,9 @@ func askFindings(ctx context.Context, host hosts.Host, entry hosts.Entry) (findi
 	return findings
 }
 
-// firstCall returns the server's name and version, unless it did not start, and what was called.
-func firstCall(ctx context.Context, server *exec.Cmd, open roots) (identity, called string, err error) {
+// runSession starts a server, calls one tool and stops it. It returns the server's name and
+// version, which are empty if it did not start, and the name of what was called.
+func runSession(ctx context.Context, server *exec.Cmd, open roots) (identity, called string, err error) {
 	var log bytes.Buffer
 	server.Stderr = &log
 	stdin, inErr := server.StdinPipe()
@@ -99,34 +101,42 @@ func firstCall(ctx context.Context, server *exec.Cmd, open roots) (identity, cal
 	if err := server.Start(); err != nil {
 		return "", "", err
 	}
-	host := client.NewClient(transport.NewIO(stdout, stdin, nil), client.WithRootsHandler(open))
-	identity, called, err = converse(ctx, host)
-	_ = host.Close()
-	_ = server.Wait() // the end of its input stops it, or else ctx does
-	if identity == "" {
-		said := cmp.Or(tool.Cut(strings.TrimSpace(log.String()), 2000), "nothing")
-		if errors.Is(err, context.DeadlineExceeded) {
-			return "", "", fmt.Errorf("the server did not answer in %v, and said: %s", startLimit, said)
-		}
-		return "", "", fmt.Errorf("the server did not start (%v), and said: %s", server.ProcessState, said)
+	session := client.NewClient(transport.NewIO(stdout, stdin, nil), client.WithRootsHandler(open))
+	identity, err = initialize(ctx, session)
+	if err == nil {
+		called, err = callHarmlessTool(ctx, session)
 	}
-	return identity, called, err
+	_ = session.Close()
+	_ = server.Wait() // the end of its input stops it, or else ctx does
+	if identity != "" {
+		return identity, called, err
+	}
+	said := cmp.Or(tool.Cut(strings.TrimSpace(log.String()), 2000), "nothing")
+	if errors.Is(err, context.DeadlineExceeded) {
+		return "", "", fmt.Errorf("the server did not answer in %v, and said: %s", startTimeout, said)
+	}
+	return "", "", fmt.Errorf("the server did not start (%v), and said: %s", server.ProcessState, said)
 }
 
-func converse(ctx context.Context, host *client.Client) (identity, called string, err error) {
-	if err := host.Start(ctx); err != nil {
-		return "", "", err
+// initialize makes the handshake, and returns the server's name and version.
+func initialize(ctx context.Context, session *client.Client) (identity string, err error) {
+	if err := session.Start(ctx); err != nil {
+		return "", err
 	}
-	hello, err := host.Initialize(ctx, mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "mcptrio-doctor", Version: serve.Version()}}})
+	hello, err := session.Initialize(ctx, mcp.InitializeRequest{Params: mcp.InitializeParams{ClientInfo: mcp.Implementation{Name: "mcptrio-doctor", Version: serve.Version()}}})
 	if err != nil {
-		return "", "", err
+		return "", err
 	}
-	identity = hello.ServerInfo.Name + " " + hello.ServerInfo.Version
-	listed, err := host.ListTools(ctx, mcp.ListToolsRequest{})
+	return hello.ServerInfo.Name + " " + hello.ServerInfo.Version, nil
+}
+
+// callHarmlessTool calls a tool that changes nothing, and returns its name.
+func callHarmlessTool(ctx context.Context, session *client.Client) (string, error) {
+	listed, err := session.ListTools(ctx, mcp.ListToolsRequest{})
 	if err != nil {
-		return identity, "", err
+		return "", err
 	}
-	// These change nothing. The command is only a comment, so that no --allow-command can refuse it.
+	// The command is only a comment, so that no --allow-command can refuse it.
 	for _, call := range []mcp.CallToolParams{
 		{Name: "list_allowed_directories"},
 		{Name: "get_current_time"},
@@ -136,20 +146,21 @@ func converse(ctx context.Context, host *client.Client) (identity, called string
 		if !slices.ContainsFunc(listed.Tools, func(t mcp.Tool) bool { return t.Name == call.Name }) {
 			continue
 		}
-		result, err := host.CallTool(ctx, mcp.CallToolRequest{Params: call})
+		result, err := session.CallTool(ctx, mcp.CallToolRequest{Params: call})
 		if err == nil {
-			err = failureIn(result)
+			err = resultError(result)
 		}
 		if err != nil {
-			err = fmt.Errorf("%s failed: %w", call.Name, err)
+			return "", fmt.Errorf("%s failed: %w", call.Name, err)
 		}
-		return identity, call.Name, err
+		return call.Name, nil
 	}
-	return identity, "tools/list", nil // --tools left none of them
+	return "tools/list", nil // --tools left none of them
 }
 
-// failureIn also counts a shell that fails on a mere comment, except on Windows, where cmd does so.
-func failureIn(result *mcp.CallToolResult) error {
+// resultError returns the failure that a result reports. A shell that exits with an error on a mere
+// comment has failed too, except on Windows, where cmd always does so.
+func resultError(result *mcp.CallToolResult) error {
 	var job struct {
 		ExitCode int    `json:"exit_code"`
 		Stderr   string `json:"stderr"`

@@ -45,6 +45,6 @@ func TestGeminiAllowsOnlyListedServers(t *testing.T) {
 	gemini, err := Find("gemini")
 	must(t, err)
 	config := &Config{Path: filepath.Join(t.TempDir(), "settings.json"), host: gemini, text: `{"mcp": {"allowed": ["mcp-fs"]}}`}
-	wantSame(t, config.SwitchedOff("mcp-fs"), "")
-	wantSame(t, config.SwitchedOff("mcp-time"), `the "mcp.allowed" setting`)
+	wantSame(t, config.DisabledBy("mcp-fs"), "")
+	wantSame(t, config.DisabledBy("mcp-time"), `the "mcp.allowed" setting`)
 }

@@ -6,22 +6,51 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
 )
 
-// Untrusted says why the host would start no server when run in dir, and how to
-// change that. Both are "" if it would start them.
-func (c *Config) Untrusted(dir string) (reason, cure string) {
-	if c.host.untrusted == nil {
-		return "", ""
+// geminiSettings are those of Gemini CLI's settings that decide whether it starts a server.
+type geminiSettings struct {
+	MCP struct {
+		Allowed  []string `json:"allowed"`
+		Excluded []string `json:"excluded"`
+	} `json:"mcp"`
+	Security struct {
+		FolderTrust struct {
+			Enabled *bool `json:"enabled"`
+		} `json:"folderTrust"`
+	} `json:"security"`
+}
+
+// decodeSettings decodes JSON that may have comments. What cannot be read stays unset.
+func decodeSettings[T any](text string) (settings T) {
+	plain, _ := hujson.Standardize([]byte(text + "\n"))
+	_ = json.Unmarshal(plain, &settings)
+	return settings
+}
+
+// geminiDisabledBy reads the switches that Gemini CLI keeps outside the entry. One that cannot be read disables nothing.
+func geminiDisabledBy(c *Config, name string) string {
+	lists := decodeSettings[geminiSettings](c.text).MCP
+	var switches map[string]Entry
+	stored, _ := os.ReadFile(filepath.Join(filepath.Dir(c.Path), "mcp-server-enablement.json"))
+	_ = json.Unmarshal(stored, &switches)
+	switch {
+	case slices.Contains(lists.Excluded, name):
+		return `the "mcp.excluded" setting`
+	case len(lists.Allowed) > 0 && !slices.Contains(lists.Allowed, name):
+		return `the "mcp.allowed" setting`
+	case isFalse(switches[strings.ToLower(name)].Enabled):
+		return "'gemini mcp disable'"
 	}
-	return c.host.untrusted(c, dir)
+	return ""
 }
 
 // geminiUntrusted follows checkPathTrust in Gemini CLI's packages/core/src/utils/trust.ts.
-func geminiUntrusted(c *Config, dir string) (reason, cure string) {
+func geminiUntrusted(c *Config, dir string) (reason, remedy string) {
 	const variable = "GEMINI_CLI_TRUST_WORKSPACE"
 	switch os.Getenv(variable) {
 	case "true":
@@ -29,12 +58,8 @@ func geminiUntrusted(c *Config, dir string) (reason, cure string) {
 	case "false":
 		return "Gemini CLI starts no server, since " + variable + " is false", "unset that variable"
 	}
-	enabled := geminiSettingsOf(c).Security.FolderTrust.Enabled
-	if enabled != nil && !*enabled {
-		return "", ""
-	}
 	path := cmp.Or(os.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(filepath.Dir(c.Path), "trustedFolders.json"))
-	if geminiTrusts(path, dir) {
+	if isFalse(decodeSettings[geminiSettings](c.text).Security.FolderTrust.Enabled) || geminiTrusts(path, dir) {
 		return "", ""
 	}
 	return "Gemini CLI disables all servers in a folder that is not trusted, and " + dir + " is not trusted",
@@ -44,12 +69,9 @@ func geminiUntrusted(c *Config, dir string) (reason, cure string) {
 // geminiTrusts applies the rule with the longest path among those that cover dir.
 // Without such a rule, or a file that can be read, the folder is not trusted.
 func geminiTrusts(rulesPath, dir string) (trusted bool) {
-	var rules map[string]string
-	stored, _ := os.ReadFile(rulesPath)
-	plain, _ := hujson.Standardize(append(stored, '\n'))
-	_ = json.Unmarshal(plain, &rules)
+	rules, _ := os.ReadFile(rulesPath)
 	longest := -1
-	for path, level := range rules {
+	for path, level := range decodeSettings[map[string]string](string(rules)) {
 		folder := path
 		if level == "TRUST_PARENT" {
 			folder = filepath.Dir(filepath.Clean(path))
