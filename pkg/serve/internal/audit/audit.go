@@ -45,7 +45,8 @@ const (
 	Asked     Outcome = "input_required" // the client is to answer a question and call again
 )
 
-// An Observer turns a server's calls into records.
+// An Observer turns a server's calls into records, and gives each to its Log and its Metrics.
+// Set the fields, then call [Observer.Attach] before serving. It handles concurrent calls, and needs no closing.
 type Observer struct {
 	Server  string
 	Log     *Log     // may be nil
@@ -79,7 +80,7 @@ func (o *Observer) Attach(hooks *server.Hooks) {
 	})
 }
 
-// isCall picks the requests that act or return content.
+// isCall reports whether a method acts or returns content. Only those are recorded.
 func isCall(method mcp.MCPMethod) bool {
 	return method == mcp.MethodToolsCall || method == mcp.MethodResourcesRead || method == mcp.MethodPromptsGet
 }
@@ -89,7 +90,7 @@ func (o *Observer) finish(ctx context.Context, method mcp.MCPMethod, request any
 		return
 	}
 	started, ok := o.started.LoadAndDelete(request)
-	if !ok { // too malformed to be started
+	if !ok { // the request was too malformed to be started
 		return
 	}
 	start := started.(time.Time)
@@ -102,7 +103,8 @@ func (o *Observer) finish(ctx context.Context, method mcp.MCPMethod, request any
 		Outcome: outcome, DurationMS: float64(time.Since(start).Microseconds()) / 1000, BytesOut: size,
 	}
 	if call, ok := request.(*mcp.CallToolRequest); ok {
-		if record.Tool = call.Params.Name; outcome == Refused {
+		record.Tool = call.Params.Name
+		if outcome == Refused { // the client chose this name, so it could hold anything
 			record.Tool = loggable(record.Tool, maxName)
 		}
 	}

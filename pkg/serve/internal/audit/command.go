@@ -39,8 +39,8 @@ func loggableCommand(command string) string {
 
 func withoutHereDocuments(command string) string {
 	var kept strings.Builder
-	var ends []string // of the documents that have been announced
-	var inside bool
+	var ends []string // the words that end the documents which are still open
+	var inside bool   // the first of those documents has been replaced by omitted
 	for line := range strings.Lines(command) {
 		if len(ends) > 0 {
 			// In a quoted command, the closing quote follows the word.
@@ -52,9 +52,10 @@ func withoutHereDocuments(command string) string {
 				inside = true
 				continue
 			}
-			ends, inside = ends[1:], false
+			ends = ends[1:]
+			inside = false
 		} else if strings.Contains(line, "<<") {
-			for _, match := range hereDocument().FindAllStringSubmatch(tool.Cut(line, maxCommand+pastTheCut-kept.Len()), -1) {
+			for _, match := range hereDocument().FindAllStringSubmatch(tool.Cut(line, maxCommand+maskMargin-kept.Len()), -1) {
 				if match[1] != "" {
 					ends = append(ends, match[1])
 				}

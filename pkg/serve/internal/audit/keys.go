@@ -4,44 +4,43 @@ import "strings"
 
 // privateKeys masks each line of a key where it stands, so that line numbers hold.
 // A page, a diff or a search may show only one of the key's two markers, or neither.
-func privateKeys() form {
+func privateKeys() detector {
 	const (
 		fullLine = `(?:\\n|\n\+)?([A-Za-z0-9+/]{40,}=*)` // without an escape or a diff's sign before it
 		lastLine = `(?:[\n\t: -]|\\n)([A-Za-z0-9+/]{4,}=*)(?:\r?\n[^\n]{0,200}?|(?:\\r)?\\n)-----END `
 	)
-	f := newForm(fullLine+"|"+lastLine, "PRIVATE KEY-----", "PRIVATE KEY BLOCK-----")
-	marked := f.hinted
-	f.multiline, f.hinted = true, func(text string) bool {
-		if strings.Contains(text, "-----BEGIN ") || strings.Contains(text, "-----END ") {
-			return marked(text) // or it is a certificate or a public key
-		}
-		return marked(text) || hasKeyLine(text)
+	d := newDetector(fullLine+"|"+lastLine, "PRIVATE KEY-----", "PRIVATE KEY BLOCK-----")
+	d.multiline = true
+	hasPrivateMarker := d.hinted
+	d.hinted = func(text string) bool {
+		// Other markers mean that the base64 is a certificate or a public key.
+		hasMarker := strings.Contains(text, "-----BEGIN ") || strings.Contains(text, "-----END ")
+		return hasPrivateMarker(text) || !hasMarker && hasKeyLine(text)
 	}
-	return f
+	return d
 }
 
 // hasKeyLine reports whether a line ends in random base64 of the width of PEM (64) or OpenSSH (70).
 // One character more is a diff's + or the n of an escaped newline.
 func hasKeyLine(text string) bool {
-	const leastOfEachCase = 12 // of about 26; paths, names and hexadecimal have fewer
+	const minOfEachCase = 12 // of about 26; paths, names and hexadecimal have fewer
 	var width, upper, lower int
-	for i := 0; i <= len(text); i++ {
-		c := byte('\n')
-		if i < len(text) {
-			c = text[i]
-		}
+	isKeyLine := func() bool {
+		return min(upper, lower) >= minOfEachCase && (width == 64 || width == 65 || width == 70 || width == 71)
+	}
+	for _, c := range []byte(text) {
 		switch {
 		case 'a' <= c && c <= 'z':
 			lower++
 		case 'A' <= c && c <= 'Z':
 			upper++
 		case '0' <= c && c <= '9' || c == '+' || c == '/':
-		case min(upper, lower) >= leastOfEachCase && (width == 64 || width == 65 || width == 70 || width == 71) && (c == '\n' || c == '\r' || c == '\\'):
+		case (c == '\n' || c == '\r' || c == '\\') && isKeyLine():
 			return true
 		default:
 			width, upper, lower = -1, 0, 0
 		}
 		width++
 	}
-	return false
+	return isKeyLine()
 }

@@ -20,21 +20,24 @@ const (
 	DefaultLogSize = 10 << 20
 	// keptLogs is how many rotated files there are: FILE.1, the newest, to FILE.9.
 	keptLogs = 9
-	// lookInterval bounds how often a busy log looks at what other processes have done to its file.
-	lookInterval = 10 * time.Millisecond
+	// statInterval bounds how often a busy log checks what other processes have done to its file.
+	statInterval = 10 * time.Millisecond
 )
 
-// A Log appends records to a file. Several processes may share one, as they do when a host starts a server for each window.
+// A Log appends records to a file, and rotates the file when it is full. Several processes may share one,
+// as they do when a host starts a server for each window. A failure to write is reported once and fails no call.
+//
+// [OpenLog] makes it, any goroutine may use it, and [Log.Close] ends it.
 type Log struct {
 	path    string // "" for stderr
 	maxSize int64
 
-	mu       sync.Mutex
-	file     *os.File
-	opened   fs.FileInfo
-	size     int64 // at the last look, plus what we have written since
-	lookedAt time.Time
-	failing  bool
+	mu        sync.Mutex
+	file      *os.File
+	opened    fs.FileInfo
+	size      int64 // at the last check, plus what we have written since
+	checkedAt time.Time
+	failing   bool
 }
 
 // OpenLog opens a log, or stderr for the path "-".
@@ -70,7 +73,7 @@ func (l *Log) rotated(n int) string { return fmt.Sprintf("%s.%d", l.path, n) }
 func (l *Log) Close() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.path == "" {
+	if l.path == "" { // stderr stays open
 		return nil
 	}
 	return l.file.Close()
@@ -81,7 +84,7 @@ func (l *Log) append(record *Record) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if err == nil {
-		err = l.prepare()
+		err = l.refresh()
 		n, writeErr := l.file.Write(append(line, '\n')) // one write, so that processes' lines do not mix
 		l.size += int64(n)
 		err = errors.Join(err, writeErr)
@@ -92,12 +95,12 @@ func (l *Log) append(record *Record) {
 	l.failing = err != nil
 }
 
-// prepare follows a rotation by another process, and makes one when the file is full.
-func (l *Log) prepare() error {
-	if l.path == "" || l.size < l.maxSize && time.Since(l.lookedAt) < lookInterval {
+// refresh follows a rotation by another process, and makes one when the file is full.
+func (l *Log) refresh() error {
+	if l.path == "" || l.size < l.maxSize && time.Since(l.checkedAt) < statInterval {
 		return nil
 	}
-	l.lookedAt = time.Now()
+	l.checkedAt = time.Now()
 	info, err := os.Stat(l.path)
 	switch {
 	case err == nil && info.Size() >= l.maxSize:
@@ -124,12 +127,14 @@ func (l *Log) reopen() error {
 	}
 	_ = l.file.Close()
 	l.file = file
-	if l.opened, err = file.Stat(); err == nil {
+	l.opened, err = file.Stat()
+	if err == nil {
 		l.size = l.opened.Size()
 	}
 	return err
 }
 
+// rotate moves each file up by one number. A lock keeps two processes from both doing it.
 func (l *Log) rotate() error {
 	unlock, err := lockedfile.MutexAt(l.path + ".lock").Lock()
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 var buckets = [...]float64{0.0005, 0.001, 0.005, 0.01, 0.05, 0.1, 0.5, 1, 5, 10, 60}
 
 // Metrics counts calls by tool. The counts name no client, since every client may read them.
-// The zero value is ready for use.
+// The zero value is ready for use, by any goroutine.
 type Metrics struct {
 	mu    sync.Mutex
 	tools map[string]*toolMetrics
@@ -21,7 +21,7 @@ type toolMetrics struct {
 	outcomes     map[Outcome]int
 	calls, bytes int
 	seconds      float64
-	within       [len(buckets)]int
+	within       [len(buckets)]int // how many calls took no longer than each bucket's bound
 }
 
 func (m *Metrics) count(record *Record) {

@@ -10,7 +10,6 @@ import (
 	"io"
 	"maps"
 	"slices"
-	"strings"
 	"text/tabwriter"
 
 	"github.com/mcptrio/mcptrio/pkg/tool"
@@ -19,7 +18,7 @@ import (
 // bytesPerToken is the usual rule of thumb for English and code.
 const bytesPerToken = 4
 
-// Stats sums up audit logs. The zero value is ready for use.
+// Stats sums up audit logs. Call [Stats.Read] on the zero value for each log, then [Stats.Write], all from one goroutine.
 type Stats struct {
 	// Skipped counts the lines that were not records, such as one that a full disk cut short.
 	Skipped int
@@ -50,15 +49,15 @@ func (s *Stats) Read(log io.Reader) error {
 	lines.Buffer(nil, 8<<20) // far more than a record can hold
 	for lines.Scan() {
 		var record Record
-		if line := bytes.Trim(lines.Bytes(), "\ufeff \t"); len(line) == 0 {
+		line := bytes.Trim(lines.Bytes(), "\ufeff \t")
+		if len(line) == 0 {
 			continue
-		} else if json.Unmarshal(line, &record) != nil || record.Outcome == "" {
+		}
+		if json.Unmarshal(line, &record) != nil || record.Outcome == "" {
 			s.Skipped++
 			continue
 		}
-		if s.tools[record.Tool] == nil {
-			s.tools[record.Tool] = new(toolStats)
-		}
+		s.tools[record.Tool] = cmp.Or(s.tools[record.Tool], new(toolStats))
 		s.tools[record.Tool].add(&record)
 		s.total.add(&record)
 	}
@@ -69,15 +68,16 @@ func (s *Stats) Read(log io.Reader) error {
 func (s *Stats) Write(out io.Writer) error {
 	if len(s.tools) == 0 && s.Skipped > 0 {
 		return errors.New("no line is an audit record; name a file that --audit-log wrote")
-	} else if len(s.tools) == 0 {
+	}
+	if len(s.tools) == 0 {
 		_, err := fmt.Fprintln(out, "No calls are recorded.")
 		return err
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "tool\tcalls\terrors\terror rate\tp50 ms\tp95 ms\tmax ms\test. tokens\tper call")
-	for _, name := range slices.SortedFunc(maps.Keys(s.tools), func(a, b string) int {
-		return cmp.Or(len(s.tools[b].durations)-len(s.tools[a].durations), strings.Compare(a, b))
-	}) {
+	names := slices.Sorted(maps.Keys(s.tools))
+	slices.SortStableFunc(names, func(a, b string) int { return len(s.tools[b].durations) - len(s.tools[a].durations) })
+	for _, name := range names {
 		s.tools[name].write(table, tool.OneLine(name))
 	}
 	s.total.write(table, "total")

@@ -16,8 +16,8 @@ const (
 	maxPath    = 1024
 	maxPaths   = 100
 	maxCommand = 4096
-	// pastTheCut is how much more is masked than is logged, lest half a secret go unrecognised.
-	pastTheCut = 4096
+	// maskMargin is how much more is masked than is logged, so that a secret which the limit splits is still recognised.
+	maskMargin = 4096
 )
 
 // A Subject is what a call was about. Only the arguments named here reach
@@ -85,11 +85,12 @@ func textOf(value jsontext.Value) string {
 	return string(value)
 }
 
+// loggable returns text without its secrets, cut to limit bytes.
 func loggable(text string, limit int) string { return maskAndCut(text, limit, maskForLog) }
 
 func maskAndCut(text string, limit int, mask func(string) string) string {
-	masked := mask(tool.Cut(text, limit+pastTheCut))
-	if len(text) > limit+pastTheCut || len(masked) > limit {
+	masked := mask(tool.Cut(text, limit+maskMargin))
+	if len(text) > limit+maskMargin || len(masked) > limit {
 		return fmt.Sprintf("%s... (%d bytes)", tool.Cut(masked, limit), len(text))
 	}
 	return masked
