@@ -7,8 +7,6 @@ import (
 	"strings"
 )
 
-func init() { suites = append(suites, suite{"change", 15, measureChanges}) }
-
 // numberedLines returns about size bytes of source-like text, in which every line is different.
 func numberedLines(size int) string {
 	var text strings.Builder
@@ -21,7 +19,6 @@ func numberedLines(size int) string {
 func measureChanges(b *bench) {
 	dir := b.folder()
 	ours, official, other := b.start(b.ours("mcp-fs", dir)), b.start(b.official(dir)), b.start(b.other(dir))
-	defer func() { ours.close(); official.close(); other.close() }()
 	each := func(work string, rounds int, target float64, with func(c *client, path string) contender) {
 		of := func(c *client, name string) contender {
 			if c == nil {
@@ -29,14 +26,14 @@ func measureChanges(b *bench) {
 			}
 			return with(c, filepath.Join(dir, name))
 		}
-		b.race(work, rounds, of(ours, "ours"), peer{"official", of(official, "official"), target}, peer{"other", of(other, "other"), 0})
+		b.compare(work, rounds, of(ours, "ours"), peer{"official", of(official, "official"), target}, peer{"other", of(other, "other"), 0})
 	}
 	each("Edit a 64 KiB file (ours synced, with history)", 300, 1.25, editing(64<<10, 1))
 	each("Edit a 640 KiB file", 50, 0, editing(640<<10, 1))
 	each("1,000 edits in one call, 640 KiB", 3, 0, editing(640<<10, 1000))
 	each("Write 4 KiB", 200, 0, writing(4<<10))
 	each("Write 2 MB", 10, 0, writing(2e6))
-	b.race("Write 20 MB", 5, writing(20e6)(ours, filepath.Join(dir, "ours"))) // past the official server's message limit
+	b.compare("Write 20 MB", 5, writing(20e6)(ours, filepath.Join(dir, "ours"))) // past the official server's message limit
 	each("Move a file", 200, 0, moving)
 	each("Create a folder", 200, 0, creating)
 	// ext4 without a journal is slow to make files for a minute after many were deleted, so all copying comes first.
@@ -44,7 +41,7 @@ func measureChanges(b *bench) {
 	for _, tree := range trees {
 		tree.measureDeleting(b, ours)
 	}
-	b.race("List history", 20, ours.calling("list_history", args{}, contains("delete_file")))
+	b.compare("List history", 20, ours.calling("list_history", args{}, contains("delete_file")))
 }
 
 // verified runs a call and then checks its effect on disk.
@@ -62,11 +59,13 @@ func editing(size, count int) func(*client, string) contender {
 		var swaps []string
 		for i := range count {
 			was, is := fmt.Sprintf("value%06d :=", 900+i*13), fmt.Sprintf("other%06d :=", 900+i*13)
-			edits[0], edits[1] = append(edits[0], args{"oldText": was, "newText": is}), append(edits[1], args{"oldText": is, "newText": was})
+			edits[0] = append(edits[0], args{"oldText": was, "newText": is})
+			edits[1] = append(edits[1], args{"oldText": is, "newText": was})
 			swaps = append(swaps, was, is)
 		}
 		original := numberedLines(size)
-		results, turn := [2]string{strings.NewReplacer(swaps...).Replace(original), original}, 1
+		results := [2]string{strings.NewReplacer(swaps...).Replace(original), original}
+		turn := 1
 		check(os.WriteFile(path, []byte(original), 0o644))
 		return func() float64 {
 			turn = 1 - turn
@@ -113,11 +112,9 @@ type copiedTree struct {
 func measureCopying(b *bench, c *client, dir string, files int) *copiedTree {
 	tree, source := &copiedTree{files: files, content: numberedLines(4 << 10)}, must(os.MkdirTemp(dir, ""))
 	for i := range files {
-		path := filepath.Join(source, fmt.Sprint(i/20), fmt.Sprint(i))
-		check(os.MkdirAll(filepath.Dir(path), 0o755))
-		check(os.WriteFile(path, []byte(tree.content), 0o644))
+		fileIn(source, fmt.Sprintf("%d/%d", i/20, i), []byte(tree.content))
 	}
-	b.race(fmt.Sprintf("Copy a tree of %d files", files), 3, func() float64 {
+	b.compare(fmt.Sprintf("Copy a tree of %d files", files), 3, func() float64 {
 		path := fmt.Sprint(source, "-copy", len(tree.copies))
 		tree.copies = append(tree.copies, path)
 		return verified(c, "copy_file", args{"source": source, "destination": path}, filepath.Join(path, "0", "0"), tree.content)
@@ -127,7 +124,7 @@ func measureCopying(b *bench, c *client, dir string, files int) *copiedTree {
 
 func (t *copiedTree) measureDeleting(b *bench, c *client) {
 	deleted := 0
-	b.race(fmt.Sprintf("Delete a tree of %d files", t.files), 3, func() float64 {
+	b.compare(fmt.Sprintf("Delete a tree of %d files", t.files), 3, func() float64 {
 		path := t.copies[deleted]
 		deleted++
 		return c.calling("delete_file", args{"path": path, "recursive": true}, func(string) bool {
@@ -135,7 +132,7 @@ func (t *copiedTree) measureDeleting(b *bench, c *client) {
 			return err != nil
 		})()
 	})
-	b.race(fmt.Sprintf("Undo the deletion of %d files", t.files), 3, func() float64 {
+	b.compare(fmt.Sprintf("Undo the deletion of %d files", t.files), 3, func() float64 {
 		deleted--
 		return verified(c, "undo", args{}, filepath.Join(t.copies[deleted], "0", "0"), t.content)
 	})

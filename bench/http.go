@@ -16,29 +16,26 @@ import (
 	"time"
 )
 
-func init() { suites = append(suites, suite{"http", 90, measureHTTP}) }
-
 const httpClients = 64
 
 // measureHTTP gives our server a token for each client and an audit log. The baseline has neither.
 func measureHTTP(b *bench) {
 	dir, private := b.folder(), b.folder()
 	content := strings.Repeat("a small file. ", 20)
-	file, tokenFile := filepath.Join(dir, "small.txt"), filepath.Join(private, "tokens")
+	file, tokenFile := fileIn(dir, "small.txt", []byte(content)), filepath.Join(private, "tokens")
 	var tokens []byte
 	for i := range httpClients {
 		tokens = fmt.Appendf(tokens, "client%d %s\n", i, httpToken(i))
 	}
-	check(os.WriteFile(file, []byte(content), 0o600))
 	check(os.WriteFile(tokenFile, tokens, 0o600))
 
 	ours, stopOurs := serveHTTP(b.ours("mcp-fs", dir, "--token-file", tokenFile, "--audit-log", filepath.Join(private, "audit.log")))
 	defer stopOurs()
 	baseline, stopBaseline := serveHTTP(b.ours("baseline"))
 	defer stopBaseline()
-	for _, era := range []string{legacy, modern} {
-		b.race(fmt.Sprintf("HTTP, %d clients, time per small call, %s", httpClients, era), 11,
-			readingOverHTTP(ours, era, file, content), peer{"baseline", readingOverHTTP(baseline, era, file, content), 0.8})
+	for _, revision := range []string{legacy, modern} {
+		b.compare(fmt.Sprintf("HTTP, %d clients, time per small call, %s", httpClients, revision), 11,
+			readingOverHTTP(ours, revision, file, content), peer{"baseline", readingOverHTTP(baseline, revision, file, content), 0.8})
 	}
 }
 
@@ -62,11 +59,11 @@ func serveHTTP(cmd *exec.Cmd) (address string, stop func()) {
 }
 
 // readingOverHTTP returns a contender whose figure is the inverse of the throughput of all the clients together.
-func readingOverHTTP(address, era, file, content string) contender {
+func readingOverHTTP(address, revision, file, content string) contender {
 	const callsEach = 50
 	var clients []func()
 	for i := range httpClients {
-		c := &client{era: era, web: dialHTTP(address, httpToken(i))}
+		c := &client{revision: revision, web: dialHTTP(address, httpToken(i))}
 		c.initialize()
 		var calls [][]byte
 		for range callsEach {
@@ -75,7 +72,7 @@ func readingOverHTTP(address, era, file, content string) contender {
 		want := `"text":` + string(must(json.Marshal(content)))
 		clients = append(clients, func() {
 			for _, call := range calls {
-				if answer := c.web.post(era, "tools/call", "read_text_file", call); !bytes.Contains(answer, []byte(want)) {
+				if answer := c.web.post(revision, "tools/call", "read_text_file", call); !bytes.Contains(answer, []byte(want)) {
 					panic(fmt.Sprintf("%s gave a wrong answer: %.500s", address, answer))
 				}
 			}
@@ -106,8 +103,8 @@ func dialHTTP(address, token string) *webConnection {
 }
 
 // post sends a message and returns the answer: of a stream, its last event. name is the tool, prompt or resource.
-func (w *webConnection) post(era, method, name string, body []byte) []byte {
-	response := w.send("POST", era, method, name, body)
+func (w *webConnection) post(revision, method, name string, body []byte) []byte {
+	response := w.send("POST", revision, method, name, body)
 	answer := must(io.ReadAll(response.Body))
 	if method == "initialize" {
 		w.head += "Mcp-Session-Id: " + response.Header.Get("Mcp-Session-Id") + "\r\n"
@@ -119,15 +116,15 @@ func (w *webConnection) post(era, method, name string, body []byte) []byte {
 }
 
 // stream opens the stream of notifications, on a connection of its own.
-func (w *webConnection) stream(verb, era string, body []byte) *bufio.Reader {
+func (w *webConnection) stream(verb, revision string, body []byte) *bufio.Reader {
 	second := dialHTTP(w.conn.RemoteAddr().String(), "")
 	second.head = w.head
-	return bufio.NewReader(second.send(verb, era, "subscriptions/listen", "", body).Body)
+	return bufio.NewReader(second.send(verb, revision, "subscriptions/listen", "", body).Body)
 }
 
-func (w *webConnection) send(verb, era, method, name string, body []byte) *http.Response {
-	head := verb + w.head + "MCP-Protocol-Version: " + era + "\r\n"
-	if era == modern {
+func (w *webConnection) send(verb, revision, method, name string, body []byte) *http.Response {
+	head := verb + w.head + "MCP-Protocol-Version: " + revision + "\r\n"
+	if revision == modern {
 		head += "Mcp-Method: " + method + "\r\nMcp-Name: " + name + "\r\n"
 	}
 	must(fmt.Fprintf(w.conn, "%sContent-Length: %d\r\n\r\n%s", head, len(body), body))

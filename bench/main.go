@@ -6,7 +6,6 @@
 package main
 
 import (
-	"cmp"
 	"flag"
 	"fmt"
 	"log"
@@ -14,29 +13,42 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 )
 
-// A suite measures some related rows. Each file registers its own.
-type suite struct {
-	name  string
-	order int
-	run   func(*bench)
+// suites lists the groups of rows, in the order of the report.
+var suites = []struct {
+	name string
+	run  func(*bench)
+}{
+	{"start", measureStart},
+	{"change", measureChanges},
+	{"read", measureRead},
+	{"large reads", measureLargeReads},
+	{"search-names", onEachTree(measureNames)},
+	{"search-first", onEachTree(measureFirstSearch)},
+	{"search-warm", onEachTree(measureWarmSearch)},
+	{"search-no-literal", onEachTree(measureNoLiteral)},
+	{"search-minified", measureMinified},
+	{"watch", measureWatch},
+	{"resources", measureResources},
+	{"time", measureTime},
+	{"shell", measureShell},
+	{"rest", measureRest},
+	{"http", measureHTTP},
 }
 
-var suites []suite
-
-// bench is what the suites share.
+// A bench is one run of the benchmark: its settings, and the rows so far. The suites use it one after another.
 type bench struct {
 	bin      string // the built servers and the baseline
 	scratch  string
 	peers    string // where npm installed the peers
 	linux    string // a Linux source tree, or ""
 	otherFS  string // the command line of one more file server to time
-	era      string
+	revision string
 	overHTTP bool
 	rows     []row
+	clients  []*client // those that the current suite has started
 }
 
 func main() {
@@ -47,7 +59,7 @@ func main() {
 	flag.StringVar(&b.peers, "peers", ".cache/peers", "`folder` in which npm installed the peers")
 	flag.StringVar(&b.linux, "linux", "", "`folder` of a Linux source tree, for the rows on large trees")
 	flag.StringVar(&b.otherFS, "fs", "", "`command` of another file server to time; the folder is added to it")
-	flag.StringVar(&b.era, "protocol", legacy, "protocol `revision` to speak to servers that know it; the npm peers always get "+legacy)
+	flag.StringVar(&b.revision, "protocol", legacy, "protocol `revision` to speak to servers that know it; the npm peers always get "+legacy)
 	flag.BoolVar(&b.overHTTP, "http", false, "reach our servers and the baseline over HTTP; the npm peers stay on stdio")
 	chart := flag.String("chart", "", "also draw the rows that have a target, in this SVG `file`")
 	flag.Parse()
@@ -71,21 +83,31 @@ func (b *bench) run(only string) (err error) {
 	if b.bin == "" {
 		b.bin = filepath.Join(b.scratch, "bin") + string(filepath.Separator)
 		build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", b.bin, "./cmd/...", "./bench/baseline", "./bench/bare")
-		build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+		build.Env = append(os.Environ(), "CGO_ENABLED=0")
+		build.Stderr = os.Stderr
 		if err := build.Run(); err != nil {
 			return fmt.Errorf("building (run this from the top of the repository): %w", err)
 		}
 	}
-	slices.SortFunc(suites, func(a, b suite) int { return cmp.Compare(a.order, b.order) })
+	defer b.stopServers()
 	for _, s := range suites {
 		if chosen.MatchString(s.name) && (!b.overHTTP || s.name != "start") {
 			log.Printf("measuring %s", s.name)
 			_ = exec.Command("sync").Run() // or the files of one suite would be written out during the next
 			s.run(b)
+			b.stopServers()
 		}
 	}
 	b.report(os.Stdout)
 	return nil
+}
+
+// stopServers stops those that are still running, so that they take no time from what is measured next.
+func (b *bench) stopServers() {
+	for _, c := range b.clients {
+		c.close()
+	}
+	b.clients = nil
 }
 
 // ours returns the command of one of the built binaries, with a state folder of its own.

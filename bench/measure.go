@@ -16,7 +16,7 @@ type contender func() float64
 type peer struct {
 	name   string
 	run    contender
-	target float64 // the least ratio of its figure to ours; 0 for none
+	target float64 // the lowest acceptable ratio of its figure to ours; 0 for none
 }
 
 // A row is one line of the report. Figures are costs, so lower is better.
@@ -28,31 +28,32 @@ type row struct {
 	target       float64
 }
 
-// race runs ours and the peers in shuffled turns, after a warm-up, and adds a row for each peer.
-func (b *bench) race(work string, rounds int, ours contender, peers ...peer) {
-	b.raceIn(seconds, work, rounds, ours, peers...)
+// compare runs ours and the peers in shuffled turns, after a warm-up, and adds a row for each peer.
+func (b *bench) compare(work string, rounds int, ours contender, peers ...peer) {
+	b.compareIn(seconds, work, rounds, ours, peers...)
 }
 
-func (b *bench) raceIn(format func(float64) string, work string, rounds int, ours contender, peers ...peer) {
+func (b *bench) compareIn(format func(float64) string, work string, rounds int, ours contender, peers ...peer) {
 	all := append([]peer{{run: ours}}, peers...)
 	figures := make([][]float64, len(all))
-	for round := -(rounds + 4) / 5; round < rounds; round++ {
+	for round := -(rounds + 4) / 5; round < rounds; round++ { // the rounds below 0 warm up
 		for _, i := range rand.Perm(len(all)) {
 			if all[i].run == nil {
 				continue
 			}
-			if figure := all[i].run(); round >= 0 {
+			figure := all[i].run()
+			if round >= 0 {
 				figures[i] = append(figures[i], figure)
 			}
 		}
 	}
-	r := row{work: work, format: format, ours: percentile(figures[0], 50)}
+	median := percentile(figures[0], 50)
 	if len(peers) == 0 {
-		b.rows = append(b.rows, r)
+		b.rows = append(b.rows, row{work: work, format: format, ours: median})
 	}
 	for i, p := range peers {
-		if r.peer, r.theirs, r.target = p.name, percentile(figures[i+1], 50), p.target; p.run != nil || p.target != 0 {
-			b.rows = append(b.rows, r)
+		if p.run != nil || p.target != 0 {
+			b.rows = append(b.rows, row{work, format, median, percentile(figures[i+1], 50), p.name, p.target})
 		}
 	}
 }

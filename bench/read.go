@@ -11,17 +11,15 @@ import (
 	"time"
 )
 
-func init() {
-	suites = append(suites, suite{"read", 20, measureRead}, suite{"large reads", 21, measureLargeReads})
-}
-
 const sourceLine = "\tif err := step(\"a line of a program\", 42); err != nil { stop }\n" // 64 bytes
 
 // settleTime is how long a folder must be left alone before mcp-fs remembers its listing.
 const settleTime = 3 * time.Second
 
+// fileIn writes a file, with any folders that it needs, and returns its path.
 func fileIn(dir, name string, content []byte) string {
 	path := filepath.Join(dir, name)
+	check(os.MkdirAll(filepath.Dir(path), 0o755))
 	check(os.WriteFile(path, content, 0o644))
 	return path
 }
@@ -38,61 +36,50 @@ func measureRead(b *bench) {
 	dir := b.folder()
 	ours, official := b.start(b.ours("mcp-fs", "--max-output", "2MiB", dir)), b.start(b.official(dir))
 	baseline, other := b.start(b.ours("baseline")), b.start(b.other(dir))
-	for _, c := range []*client{ours, official, baseline, other} {
-		defer c.close()
-	}
 	burst := 1
 	var before func()
-	race := func(work string, rounds int, tool string, arguments args, right func(string) bool, overOfficial, overBaseline float64) {
-		calling := func(c *client) contender { return after(before, inBursts(burst, c.calling(tool, arguments, right))) }
+	compare := func(work string, rounds int, tool string, arguments args, correct func(string) bool, overOfficial, overBaseline float64) {
+		calling := func(c *client) contender { return after(before, inBursts(burst, c.calling(tool, arguments, correct))) }
 		peers := []peer{{"official", calling(official), overOfficial}, {"other", calling(other), 0}}
 		if tool == "read_text_file" || tool == "list_directory" {
 			peers = append(peers, peer{"baseline", calling(baseline), overBaseline})
 		}
-		b.race(work, rounds, calling(ours), peers...)
+		b.compare(work, rounds, calling(ours), peers...)
 	}
 	small, large := strings.Repeat(sourceLine, 64), strings.Repeat(sourceLine, 16<<10)
 	smallFile, many := fileIn(dir, "small.go", []byte(small)), folderOf(dir, 1000)
 	folder := args{"path": many}
 	allListed := func(text string) bool { return strings.Count(text, "[FILE] ") == 1000 }
-	ping := func(c *client) contender {
-		if c == nil {
-			return nil
-		}
-		return func() float64 { _, elapsed := c.request("ping", args{}); return elapsed }
+	ping := func(c *client) contender { return c.requesting("ping", args{}, "{") }
+	if b.revision != modern { // which has no ping
+		b.compare("Ping, the floor of any call", 2000, ping(ours), peer{"official", ping(official), 0}, peer{"baseline", ping(baseline), 0})
 	}
-	if b.era != modern { // which has no ping
-		b.race("Ping, the floor of any call", 2000, ping(ours), peer{"official", ping(official), 0}, peer{"baseline", ping(baseline), 0})
-	}
-	race("Read 4 KiB", 2000, "read_text_file", args{"path": smallFile}, equals(small), 10, 2)
+	compare("Read 4 KiB", 2000, "read_text_file", args{"path": smallFile}, equals(small), 10, 2)
 	if !b.overHTTP {
 		bare := b.start(b.ours("bare", smallFile))
-		defer bare.close()
 		reading := func(c *client) contender { return c.calling("read_text_file", args{"path": smallFile}, equals(small)) }
-		b.race("Read 4 KiB, the floor: bare in our place", 2000, reading(bare), peer{"official", reading(official), 0}, peer{"baseline", reading(baseline), 0})
+		b.compare("Read 4 KiB, the floor: bare in our place", 2000, reading(bare), peer{"official", reading(official), 0}, peer{"baseline", reading(baseline), 0})
 	}
 	burst = 50
-	race("Read 4 KiB, 50 calls a turn", 60, "read_text_file", args{"path": smallFile}, equals(small), 10, 2)
+	compare("Read 4 KiB, 50 calls a turn", 60, "read_text_file", args{"path": smallFile}, equals(small), 10, 2)
 	burst = 1
-	race("Read 1 MiB", 40, "read_text_file", args{"path": fileIn(dir, "large.go", []byte(large))}, equals(large), 7, 0)
+	compare("Read 1 MiB", 40, "read_text_file", args{"path": fileIn(dir, "large.go", []byte(large))}, equals(large), 7, 0)
 	time.Sleep(settleTime)
-	race("List 1,000 entries", 300, "list_directory", folder, allListed, 2, 0)
+	compare("List 1,000 entries", 300, "list_directory", folder, allListed, 2, 0)
 	before = func() { check(os.Chmod(many, 0o700)) } // which moves the folder's ctime
-	race("List 1,000 entries, just changed", 300, "list_directory", folder, allListed, 2, 0)
+	compare("List 1,000 entries, just changed", 300, "list_directory", folder, allListed, 2, 0)
 	before = nil
-	race("List 1,000 entries with sizes", 50, "list_directory_with_sizes", folder, allListed, 0, 0)
-	race("Read 5 files of 4 KiB", 300, "read_multiple_files", args{"paths": []string{smallFile, smallFile, smallFile, smallFile, smallFile}},
+	compare("List 1,000 entries with sizes", 50, "list_directory_with_sizes", folder, allListed, 0, 0)
+	compare("Read 5 files of 4 KiB", 300, "read_multiple_files", args{"paths": []string{smallFile, smallFile, smallFile, smallFile, smallFile}},
 		func(text string) bool { return strings.Count(text, small) == 5 }, 0, 0)
-	race("File info", 500, "get_file_info", args{"path": smallFile}, contains("size: 4096\n"), 0, 0)
+	compare("File info", 500, "get_file_info", args{"path": smallFile}, contains("size: 4096\n"), 0, 0)
 	icon := photoIn(dir, 256, 256)
-	b.race("Read a small image", 200, ours.readingImage(icon), peer{"official", official.readingImage(icon), 0})
+	b.compare("Read a small image", 200, ours.readingImage(icon), peer{"official", official.readingImage(icon), 0})
 }
 
 func measureLargeReads(b *bench) {
 	dir := b.folder()
 	ours, official := b.start(b.ours("mcp-fs", dir)), b.start(b.official(dir))
-	defer ours.close()
-	defer official.close()
 	defer os.RemoveAll(dir)
 
 	log, block := must(os.Create(filepath.Join(dir, "large.log"))), strings.Repeat(sourceLine, 16<<10)
@@ -102,40 +89,32 @@ func measureLargeReads(b *bench) {
 	must(log.WriteString("the end"))
 	check(log.Close())
 	tail, end := args{"path": log.Name(), "tail": 100}, equals(strings.Repeat(sourceLine, 99)+"the end")
-	b.race("Tail of a 2 GB log", 100, ours.calling("read_text_file", tail, end), peer{"official", official.calling("read_text_file", tail, end), 0})
-	b.race("Last line of a 2 GB log, by its number", 3, ours.calling("read_text_file", args{"path": log.Name(), "offset": 2000<<14 + 1}, equals("the end")))
+	b.compare("Tail of a 2 GB log", 100, ours.calling("read_text_file", tail, end), peer{"official", official.calling("read_text_file", tail, end), 0})
+	b.compare("Last line of a 2 GB log, by its number", 3, ours.calling("read_text_file", args{"path": log.Name(), "offset": 2000<<14 + 1}, equals("the end")))
 	b.limit(megabytes, "Tail of a 2 GB log, peak memory", ours.memory("VmHWM"), 50e6)
 
 	many := folderOf(dir, 200_000)
 	folder, listed := args{"path": many}, contains("[FILE] file-000100.txt")
 	touch := func() { check(os.Chmod(many, 0o700)) }
-	b.race("List 200,000 entries, just changed (ours: one page)", 3, after(touch, ours.calling("list_directory", folder, listed)), peer{"official", official.calling("list_directory", folder, listed), 0})
+	b.compare("List 200,000 entries, just changed (ours: one page)", 3, after(touch, ours.calling("list_directory", folder, listed)), peer{"official", official.calling("list_directory", folder, listed), 0})
 	time.Sleep(settleTime)
-	b.race("List 200,000 entries, a later page", 20, ours.calling("list_directory", args{"path": many, "offset": 150_000}, contains("[FILE] file-150100.txt")))
-	b.race("List 200,000 entries with sizes, one page", 3, ours.calling("list_directory_with_sizes", folder, listed))
+	b.compare("List 200,000 entries, a later page", 20, ours.calling("list_directory", args{"path": many, "offset": 150_000}, contains("[FILE] file-150100.txt")))
+	b.compare("List 200,000 entries with sizes, one page", 3, ours.calling("list_directory_with_sizes", folder, listed))
 
 	edition, path := 0, filepath.Join(dir, "book.pdf")
 	lastPage := ours.calling("read_text_file", args{"path": path, "tail": 60}, contains("--- Page 500 ---"))
-	b.race("Read a 500-page PDF, first time", 3, func() float64 {
+	b.compare("Read a 500-page PDF, first time", 3, func() float64 {
 		edition++
 		fileIn(dir, "book.pdf", pdfBook(500, edition))
 		return lastPage()
 	})
-	b.race("Read a 500-page PDF, another page", 50, lastPage)
-	b.race("Scale a 12-megapixel photo", 3, ours.readingImage(photoIn(dir, 4000, 3000)))
+	b.compare("Read a 500-page PDF, another page", 50, lastPage)
+	b.compare("Scale a 12-megapixel photo", 3, ours.readingImage(photoIn(dir, 4000, 3000)))
 }
 
 func (c *client) readingImage(path string) contender {
-	if c == nil {
-		return nil
-	}
-	return func() float64 {
-		result, elapsed := c.request("tools/call", args{"name": "read_media_file", "arguments": args{"path": path}})
-		if !bytes.Contains(result, []byte(`"data":"/9j/`)) {
-			panic(fmt.Sprintf("%s gave no JPEG: %.200s", c.cmd.Path, result))
-		}
-		return elapsed
-	}
+	const jpegStart = `"data":"/9j/`
+	return c.requesting("tools/call", args{"name": "read_media_file", "arguments": args{"path": path}}, jpegStart)
 }
 
 func photoIn(dir string, width, height int) string {

@@ -1,23 +1,18 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
-func init() { suites = append(suites, suite{"resources", 56, measureResources}) }
-
 // measureResources times each row at two sizes, to show how its cost grows. No peer offers these.
 func measureResources(b *bench) {
 	for _, scale := range []int{1, 10} {
 		dir, files := b.folder(), 100*scale
 		src := filepath.Join(dir, "src")
-		check(os.Mkdir(src, 0o755))
 		fileIn(dir, "README.md", []byte("# The project"))
 		writeAll := func(content string) {
 			for i := range files {
@@ -28,14 +23,14 @@ func measureResources(b *bench) {
 		large := fileIn(dir, "large.txt", []byte(strings.Repeat(sourceLine, 1600*scale)+"the end"))
 
 		c := b.start(b.ours("mcp-fs", dir))
-		b.race(fmt.Sprintf("resources/read, %d KiB", 100*scale), 100, c.requesting("resources/read", args{"uri": sandbox.URI(large)}, "the end"))
-		b.race(fmt.Sprintf("review_code, %d files", files), 30, c.requesting("prompts/get", args{"name": "review_code", "arguments": args{"path": "src"}}, "a line of a program"))
-		b.race(fmt.Sprintf("explain_project, %d files", files), 30, c.requesting("prompts/get", args{"name": "explain_project"}, "# The project"))
-		b.race(fmt.Sprintf("Complete a path among %d", files), 100, c.requesting("completion/complete",
+		b.compare(fmt.Sprintf("resources/read, %d KiB", 100*scale), 100, c.requesting("resources/read", args{"uri": sandbox.URI(large)}, "the end"))
+		b.compare(fmt.Sprintf("review_code, %d files", files), 30, c.requesting("prompts/get", args{"name": "review_code", "arguments": args{"path": "src"}}, "a line of a program"))
+		b.compare(fmt.Sprintf("explain_project, %d files", files), 30, c.requesting("prompts/get", args{"name": "explain_project"}, "# The project"))
+		b.compare(fmt.Sprintf("Complete a path among %d", files), 100, c.requesting("completion/complete",
 			args{"ref": args{"type": "ref/prompt", "name": "review_code"}, "argument": args{"name": "path", "value": "src/file-004"}}, "src/file-0049.go"))
 
 		edition := 0
-		b.race(fmt.Sprintf("wait_for_changes, from the last of %d writes (50 ms is its wait for more)", files), 5, func() float64 {
+		b.compare(fmt.Sprintf("wait_for_changes, from the last of %d writes (50 ms is its wait for more)", files), 5, func() float64 {
 			text, _ := c.call("wait_for_changes", args{"path": "src"})
 			edition++
 			writeAll(fmt.Sprint("edition ", edition))
@@ -45,23 +40,14 @@ func measureResources(b *bench) {
 	}
 }
 
-// requesting returns a contender that makes a request whose result must hold want.
-func (c *client) requesting(method string, params args, want string) contender {
-	return func() float64 {
-		result, elapsed := c.request(method, params)
-		if !bytes.Contains(result, []byte(want)) {
-			panic(fmt.Sprintf("%s gave a wrong answer: %.500s", method, result))
-		}
-		return elapsed
-	}
-}
-
 // awaitChanges follows the cursor in a reply until that many files have been named.
 func (c *client) awaitChanges(path, reply string, files int) (elapsed float64) {
-	for named := map[string]bool{}; len(named) < files; {
+	named := map[string]bool{}
+	for len(named) < files {
 		_, cursor, _ := strings.Cut(reply, "cursor: ")
 		var took float64
-		if reply, took = c.call("wait_for_changes", args{"path": path, "cursor": cursor, "waitSeconds": 5}); !strings.HasPrefix(reply, "changed: ") {
+		reply, took = c.call("wait_for_changes", args{"path": path, "cursor": cursor, "waitSeconds": 5})
+		if !strings.HasPrefix(reply, "changed: ") {
 			panic("wait_for_changes missed some: " + reply)
 		}
 		for line := range strings.Lines(reply) {

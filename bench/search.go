@@ -11,16 +11,6 @@ import (
 	"time"
 )
 
-func init() {
-	suites = append(suites,
-		suite{"search-names", 40, onEachTree(measureNames)},
-		suite{"search-first", 41, onEachTree(measureFirstSearch)},
-		suite{"search-warm", 42, onEachTree(measureWarmSearch)},
-		suite{"search-no-literal", 43, onEachTree(measureNoLiteral)},
-		suite{"search-minified", 44, measureMinified},
-	)
-}
-
 // A corpus is a tree to search, with a glob and patterns that suit it.
 type corpus struct {
 	name, dir, glob string
@@ -37,6 +27,7 @@ func onEachTree(measure func(*bench, corpus)) func(*bench) {
 			if dir, err := filepath.EvalSymlinks(c.dir); c.dir != "" && err == nil {
 				c.dir = must(filepath.Abs(dir))
 				measure(b, c)
+				b.stopServers()
 			} else {
 				log.Printf("no %s tree to search", c.name)
 			}
@@ -64,8 +55,8 @@ func (c corpus) program(name string, arguments ...string) (contender, func(strin
 		return string(must(cmd.Output()))
 	}
 	want := run()
-	right := func(text string) bool { return slices.Equal(places(text), places(want)) }
-	return func() float64 { return timed(func() { run() }) }, right
+	correct := func(text string) bool { return slices.Equal(places(text), places(want)) }
+	return func() float64 { return timed(func() { run() }) }, correct
 }
 
 // places returns the sorted PATH or PATH:NUMBER that start the lines.
@@ -84,52 +75,48 @@ func (c corpus) ripgrep(flag, pattern string) (contender, func(string) bool) {
 
 func measureNames(b *bench, c corpus) {
 	ours, official := b.searcher(c), b.start(b.official(c.dir))
-	defer ours.close()
-	defer official.close()
-	fd, right := c.program("fd", "--unrestricted", "--absolute-path", "--case-sensitive", "--glob", c.glob)
+	fd, correct := c.program("fd", "--unrestricted", "--absolute-path", "--case-sensitive", "--glob", c.glob)
 	query := args{"path": c.dir, "pattern": c.glob, "includeIgnored": true}
-	first := b.firstSearch(c, "search_files", query, right)
-	b.race("Find names, first time, "+c.name, 15, first, peer{"fd", fd, 1})
-	b.race("Find names, first time, "+c.name, 1, first, peer{"official", official.calling("search_files", args{"path": c.dir, "pattern": "**/" + c.glob}, right), 0})
-	b.race("Find names, again, "+c.name, 15, ours.calling("search_files", query, right), peer{"fd", fd, 1})
+	first := b.firstSearch(c, "search_files", query, correct)
+	b.compare("Find names, first time, "+c.name, 15, first, peer{"fd", fd, 1})
+	b.compare("Find names, first time, "+c.name, 1, first, peer{"official", official.calling("search_files", args{"path": c.dir, "pattern": "**/" + c.glob}, correct), 0})
+	b.compare("Find names, again, "+c.name, 15, ours.calling("search_files", query, correct), peer{"fd", fd, 1})
 }
 
 func measureFirstSearch(b *bench, c corpus) {
 	for _, pattern := range c.patterns {
-		rg, right := c.ripgrep("--line-number", pattern)
-		b.race(searchRow("First search", c, pattern), 5, b.firstSearch(c, "grep_files", args{"pattern": pattern, "includeIgnored": true}, right), peer{"rg", rg, 1 / 1.25})
+		rg, correct := c.ripgrep("--line-number", pattern)
+		b.compare(searchRow("First search", c, pattern), 5, b.firstSearch(c, "grep_files", args{"pattern": pattern, "includeIgnored": true}, correct), peer{"rg", rg, 1 / 1.25})
 	}
 }
 
 // firstSearch returns a contender that starts a new server for each search.
-func (b *bench) firstSearch(c corpus, tool string, query args, right func(string) bool) contender {
+func (b *bench) firstSearch(c corpus, tool string, query args, correct func(string) bool) contender {
 	return func() float64 {
 		ours := b.searcher(c)
 		defer ours.close()
-		return ours.calling(tool, query, right)()
+		return ours.calling(tool, query, correct)()
 	}
 }
 
 func measureWarmSearch(b *bench, c corpus) {
 	ours := b.searcher(c)
-	defer ours.close()
 	idle := ours.memory("VmRSS")
 	// The index holds nothing of any pattern, so one that is repeated is as good as new.
 	ours.call("grep_files", args{"pattern": "a pattern of no further use", "includeIgnored": true})
 	time.Sleep(5 * time.Second) // for the index, as a model would think
 	for _, pattern := range c.patterns {
-		rg, right := c.ripgrep("--line-number", pattern)
-		b.race(searchRow("Warm search", c, pattern), 7, ours.calling("grep_files", args{"pattern": pattern, "includeIgnored": true}, right), peer{"rg", rg, 2})
+		rg, correct := c.ripgrep("--line-number", pattern)
+		b.compare(searchRow("Warm search", c, pattern), 7, ours.calling("grep_files", args{"pattern": pattern, "includeIgnored": true}, correct), peer{"rg", rg, 2})
 	}
 	b.limit(megabytes, "Peak memory of warm searches over idle, "+c.name, ours.memory("VmHWM")-idle, 128e6)
 }
 
 func measureNoLiteral(b *bench, c corpus) {
 	ours := b.searcher(c)
-	defer ours.close()
 	for _, pattern := range []string{`\b[A-Z]{4}\d{6}\b|\d{4}[[:punct:]]\d\d[[:punct:]]\d\d`, `[a-z]{12,}\s+[a-z]{12,}`} {
-		rg, right := c.ripgrep("--count", pattern)
-		b.race(searchRow("No literal", c, pattern), 3, ours.calling("grep_files", args{"pattern": pattern, "output": "count", "includeIgnored": true}, right), peer{"rg", rg, 1.0 / 3})
+		rg, correct := c.ripgrep("--count", pattern)
+		b.compare(searchRow("No literal", c, pattern), 3, ours.calling("grep_files", args{"pattern": pattern, "output": "count", "includeIgnored": true}, correct), peer{"rg", rg, 1.0 / 3})
 	}
 }
 
@@ -146,8 +133,8 @@ func measureMinified(b *bench) {
 		fileIn(c.dir, fmt.Sprint(i, ".min"), line[i*(len(line)-size)/100:][:size])
 	}
 	for _, pattern := range []string{"func goschedImpl", `(?i)all goroutines are asleep`, `func \w+Finalizer\(`} {
-		rg, right := c.ripgrep("--count", pattern)
-		b.race(searchRow("First search", c, pattern), 5, b.firstSearch(c, "grep_files", args{"pattern": pattern, "output": "count"}, right), peer{"rg", rg, 1 / 1.25})
+		rg, correct := c.ripgrep("--count", pattern)
+		b.compare(searchRow("First search", c, pattern), 5, b.firstSearch(c, "grep_files", args{"pattern": pattern, "output": "count"}, correct), peer{"rg", rg, 1 / 1.25})
 	}
 }
 

@@ -5,33 +5,28 @@ import (
 	"runtime"
 )
 
-func init() { suites = append(suites, suite{"shell", 70, measureShell}) }
-
 func measureShell(b *bench) {
 	if runtime.GOOS == "windows" {
 		return
 	}
 	dir := b.folder()
 	ours, commands := b.start(b.ours("mcp-shell", dir)), b.start(b.npmPeer("mcp-server-commands"))
-	defer ours.close()
-	defer commands.close()
 	for _, c := range []struct{ script, want string }{{"echo hi", "hi\n"}, {"ls /usr", "bin\n"}} {
-		b.race("`"+c.script+"`, confined", 300, ours.running(c.script, c.want),
+		b.compare("`"+c.script+"`, confined", 300, ours.running(c.script, c.want),
 			peer{"commands, unconfined", commands.calling("run_command", args{"command": c.script}, contains(c.want)), 1})
 	}
-	b.race("`true`, confined", 300, ours.running("true", "exit_code: 0"), peer{"bwrap alone", bubblewrap(dir), 2})
+	b.compare("`true`, confined", 300, ours.running("true", "exit_code: 0"), peer{"bwrap alone", bubblewrap(dir), 2})
 
 	const flood = "yes 0123456789012345678901234567890123456789 | head -c 2000000000; echo; echo end"
-	b.race("A job prints 2 GB", 1, ours.running(flood, "\nend\n"))
+	b.compare("A job prints 2 GB", 1, ours.running(flood, "\nend\n"))
 	b.limit(megabytes, "Memory after a job prints 2 GB", ours.memory("VmHWM"), 50e6)
 
 	if b.linux != "" {
 		large := b.start(b.ours("mcp-shell", b.linux+":ro"))
-		defer large.close()
-		b.race("`echo hi` in the Linux tree", 300, large.running("echo hi", "hi\n"))
-		b.race("First command in the Linux tree", 3, b.firstCommand(b.linux+":ro"))
+		b.compare("`echo hi` in the Linux tree", 300, large.running("echo hi", "hi\n"))
+		b.compare("First command in the Linux tree", 3, b.firstCommand(b.linux+":ro"))
 	}
-	b.race("First command in an empty folder", 10, b.firstCommand(dir))
+	b.compare("First command in an empty folder", 10, b.firstCommand(dir))
 }
 
 func (c *client) running(script, want string) contender {

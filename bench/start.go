@@ -7,8 +7,6 @@ import (
 	"time"
 )
 
-func init() { suites = append(suites, suite{"start", 10, measureStart}) }
-
 func measureStart(b *bench) {
 	dir := b.folder()
 	servers := []struct {
@@ -27,10 +25,10 @@ func measureStart(b *bench) {
 		return c.memory("VmRSS")
 	}
 	for _, s := range servers {
-		b.race("Start to tool list, "+s.name, 15, b.listing(s.command, startUp), peer{"official", b.listing(official, startUp), 15})
+		b.compare("Start to tool list, "+s.name, 15, b.listing(s.command, startUp), peer{"official", b.listing(official, startUp), 15})
 	}
 	for _, s := range servers {
-		b.raceIn(megabytes, "Idle memory, "+s.name, 3, b.listing(s.command, idleMemory), peer{"official", b.listing(official, idleMemory), 4})
+		b.compareIn(megabytes, "Idle memory, "+s.name, 3, b.listing(s.command, idleMemory), peer{"official", b.listing(official, idleMemory), 4})
 	}
 	for _, s := range servers {
 		b.limit(func(n float64) string { return fmt.Sprintf("%.0f B", n) }, "Tool list, "+s.name, b.listing(s.command, listSize)(), 10_000)

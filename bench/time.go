@@ -1,12 +1,8 @@
 package main
 
-func init() { suites = append(suites, suite{"time", 60, measureTime}) }
-
 // measureTime sets each tool beside a call that does nothing.
 func measureTime(b *bench) {
 	ours, baseline := b.start(b.ours("mcp-time")), b.start(b.ours("baseline"))
-	defer ours.close()
-	defer baseline.close()
 	empty := peer{"baseline's empty tool", baseline.calling("empty", args{}, equals("")), 0.5}
 	for _, c := range []struct {
 		tool      string
@@ -22,6 +18,6 @@ func measureTime(b *bench) {
 		{"list_occurrences", args{"rule": "0 9 * * MON-FRI", "timezone": "Europe/London", "start": "2027-03-22"}, "2027-04-02T09:00:00+01:00"},
 		{"find_meeting_times", args{"timezones": []string{"Europe/London", "America/New_York", "Europe/Berlin"}, "date": "2027-03-17"}, "2027-03-17T13:00:00Z"},
 	} {
-		b.race("mcp-time "+c.tool, 1000, ours.calling(c.tool, c.arguments, contains(c.want)), empty)
+		b.compare("mcp-time "+c.tool, 1000, ours.calling(c.tool, c.arguments, contains(c.want)), empty)
 	}
 }

@@ -12,14 +12,11 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
-func init() { suites = append(suites, suite{"watch", 55, measureWatch}) }
-
 func measureWatch(b *bench) {
 	dir := b.folder()
 	file := filepath.Join(dir, "src", "pkg", "file.txt")
 	check(os.MkdirAll(filepath.Dir(file), 0o755))
 	c := b.start(b.ours("mcp-fs", dir))
-	defer c.close()
 	c.subscribe(dir)
 
 	delays := make([]float64, 300)
@@ -29,10 +26,8 @@ func measureWatch(b *bench) {
 			check(os.WriteFile(file, []byte(text), 0o644))
 			c.skipTo(sandbox.URI(file))
 		})
-		time.Sleep(30 * time.Millisecond) // so that the next write starts a burst of its own
-		if read, _ := c.request("resources/read", args{"uri": sandbox.URI(file)}); !bytes.Contains(read, []byte(text)) {
-			panic("the resource is stale: " + string(read))
-		}
+		time.Sleep(30 * time.Millisecond)                                      // so that the next write starts a burst of its own
+		c.requesting("resources/read", args{"uri": sandbox.URI(file)}, text)() // checks that the resource is not stale
 	}
 	b.limit(seconds, "Write to first resources/updated, median", percentile(delays, 50), 0.002)
 	b.limit(seconds, "Write to first resources/updated, p99", percentile(delays, 99), 0.020)
@@ -48,32 +43,33 @@ func measureWatch(b *bench) {
 			return figure(c)
 		}
 	}
-	b.race("Subscribe to the Linux tree", 5, fresh(func(c *client) float64 {
+	b.compare("Subscribe to the Linux tree", 5, fresh(func(c *client) float64 {
 		elapsed := timed(func() { c.subscribe(linux) })
 		if watches := c.inotifyWatches(); runtime.GOOS == "linux" && watches < 4000 {
 			panic(fmt.Sprint("the Linux tree has only ", watches, " watches"))
 		}
 		return elapsed
 	}))
-	b.raceIn(megabytes, "Peak memory, subscribed to the Linux tree", 3, fresh(func(c *client) float64 {
+	b.compareIn(megabytes, "Peak memory, subscribed to the Linux tree", 3, fresh(func(c *client) float64 {
 		c.subscribe(linux)
 		return c.memory("VmHWM")
 	}))
-	b.race("Every page of resources/list, Linux tree", 5, fresh((*client).listResources))
+	b.compare("Every page of resources/list, Linux tree", 5, fresh((*client).listResources))
 }
 
 // subscribe returns once the server has acknowledged.
 func (c *client) subscribe(path string) {
 	uri := sandbox.URI(path)
-	if c.era != modern {
+	if c.revision != modern {
 		c.request("resources/subscribe", args{"uri": uri})
 		if c.web != nil {
-			c.out = c.web.stream("GET", c.era, nil)
+			c.out = c.web.stream("GET", c.revision, nil)
 		}
 		return
 	}
-	if listen := c.encode("subscriptions/listen", args{"notifications": args{"resourceSubscriptions": []string{uri}}}); c.web != nil {
-		c.out = c.web.stream("POST", c.era, listen)
+	listen := c.encode("subscriptions/listen", args{"notifications": args{"resourceSubscriptions": []string{uri}}})
+	if c.web != nil {
+		c.out = c.web.stream("POST", c.revision, listen)
 	} else {
 		must(c.in.Write(listen))
 	}
@@ -104,7 +100,9 @@ func (c *client) listResources() (elapsed float64) {
 			NextCursor string
 		}
 		check(json.Unmarshal(raw, &page, anyCase))
-		count, elapsed, params["cursor"] = count+len(page.Resources), elapsed+took, page.NextCursor
+		count += len(page.Resources)
+		elapsed += took
+		params["cursor"] = page.NextCursor
 	}
 	if count != 5000 {
 		panic(fmt.Sprint("resources/list gave ", count, " entries"))

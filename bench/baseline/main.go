@@ -39,7 +39,8 @@ func listDirectory(_ context.Context, request mcp.CallToolRequest) (*mcp.CallToo
 	entries, err := os.ReadDir(request.GetString("path", ""))
 	lines := make([]string, len(entries))
 	for i, entry := range entries {
-		if lines[i] = "[FILE] " + entry.Name(); entry.IsDir() {
+		lines[i] = "[FILE] " + entry.Name()
+		if entry.IsDir() {
 			lines[i] = "[DIR] " + entry.Name()
 		}
 	}
