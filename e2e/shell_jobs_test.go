@@ -250,3 +250,25 @@ func TestShellProgressCancellationAndResources(t *testing.T) {
 		wantContains(t, prompt.Messages[1].Content.(*mcp.EmbeddedResource).Resource.Text, "status: stopped", "tick\n")
 	})
 }
+
+func TestShellListsItsNewestJobs(t *testing.T) {
+	folder := tree(t, nil)
+	s := startShell(t, folder)
+	var ids []string
+	for range 102 {
+		ids = append(ids, s.run("true").JobID)
+	}
+	// A job is forgotten when another starts, so one more than 100 finished jobs may be left.
+	lines := strings.Split(strings.TrimSpace(s.ok("list_jobs", nil).text), "\n")
+	wantContains(t, lines[0], ids[101]+"  exited (0)")
+	wantContains(t, lines[99], ids[2])
+	s.fails("read_job", args{"job_id": ids[0]}, "there is no job")
+
+	s = startShell(t, "--max-output", "1024", folder)
+	for i := range 9 {
+		s.run(fmt.Sprint(": ", i, strings.Repeat(" word", 20)))
+	}
+	r := s.ok("list_jobs", nil)
+	wantContains(t, r.text, ": 8 word")
+	wantEqual(t, r.notes, fmt.Sprint(10-strings.Count(r.text, "exited"), " older jobs are left out to fit --max-output."))
+}

@@ -36,7 +36,7 @@ const (
 // State is a job at one moment.
 type State struct {
 	Status    Status
-	ExitCode  int
+	ExitCode  *int   // nil while it is running
 	Cause     string // why the sandbox ended it, if it did
 	Lingering bool   // it has exited, but processes that it started live on
 	Elapsed   time.Duration
@@ -125,7 +125,7 @@ func (j *Job) supervise() {
 		waitAtMost(p.Gone(), killTimeout)
 	}
 	j.mu.Lock()
-	j.state = State{Status: status, ExitCode: exit.Code, Cause: exit.Cause, Lingering: exit.Lingering, Elapsed: time.Since(j.Started)}
+	j.state = State{Status: status, ExitCode: &exit.Code, Cause: exit.Cause, Lingering: exit.Lingering, Elapsed: time.Since(j.Started)}
 	j.mu.Unlock()
 	close(j.done)
 	j.signalChange()

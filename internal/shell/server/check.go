@@ -11,14 +11,14 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/serve"
 )
 
-// checkConfinement builds a jail as the first command would, for doctor and install.
+// checkConfinement returns the findings that doctor and install show. It builds a jail as the first command would.
 func (s *server) checkConfinement() []serve.Finding {
 	shell, err := findShell(s.shell)
-	findings := []serve.Finding{{Subject: "shell", Detail: shell}}
 	if err != nil {
-		findings[0].Detail, findings[0].Fault = err.Error(), true
+		shell = err.Error()
 	}
-	for _, name := range s.unset {
+	findings := []serve.Finding{{Subject: "shell", Detail: shell, Fault: err != nil}}
+	for _, name := range s.unsetEnv {
 		findings = append(findings, serve.Finding{
 			Subject: "--env", Detail: name + " is not set for the server, so commands do not get it",
 			Remedy: "give --env " + name + "=VALUE, or set it in the host's entry for this server",
@@ -26,10 +26,10 @@ func (s *server) checkConfinement() []serve.Finding {
 	}
 	finding := serve.Finding{Subject: "confinement"}
 	report, err := s.tryJail()
-	low, tooLow := errors.AsType[*confine.LevelError](err)
-	if tooLow {
+	if low, ok := errors.AsType[*confine.LevelError](err); ok {
 		report = low.Report
-		finding.Fault, finding.Consent = true, []string{"--confine", report.Level.String()}
+		finding.Fault = true
+		finding.Consent = []string{"--confine", report.Level.String()}
 		finding.Remedy = "accept that with --confine " + report.Level.String()
 		if report.Level == confine.Reduced {
 			finding.Remedy += ", or let the server create user namespaces (on Ubuntu, by an AppArmor profile)"
@@ -55,7 +55,8 @@ func (s *server) tryJail() (confine.Report, error) {
 			return confine.Report{}, err
 		}
 		defer os.RemoveAll(dir)
-		if box, err = sandbox.New(sandbox.Policy{Roots: []sandbox.Root{{Path: dir}}}); err != nil {
+		box, err = sandbox.New(sandbox.Policy{Roots: []sandbox.Root{{Path: dir}}})
+		if err != nil {
 			return confine.Report{}, err
 		}
 	}

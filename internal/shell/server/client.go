@@ -2,7 +2,6 @@ package server
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -13,87 +12,90 @@ import (
 )
 
 const (
-	// maxIdleCells bounds the helper processes of clients that are running nothing.
-	maxIdleCells = 32
-	maxNotes     = 5
+	// maxIdleRunners bounds the helper processes of clients that are running nothing.
+	maxIdleRunners = 32
+	maxNotes       = 5
 )
 
 func stateDir() (string, error) { return serve.StateDir("shell") }
 
-// A client has jobs, and a cell in which they run.
+// A client holds one caller's jobs and the runner in which they run. It is made at the caller's first
+// request, lasts as long as the server, and is safe for concurrent use. Its runner may be closed
+// sooner, when the roots change or too many are idle, and the next command then makes a new one.
 type client struct {
 	name string
 	jobs *job.Table
 
-	mu   sync.Mutex // held while the cell is built
-	cell *cell
+	mu     sync.Mutex // held while the runner is made
+	runner *runner    // nil if there is none
 
 	notesMu sync.Mutex
 	notes   []string // for the next result
 }
 
-// start runs a command in the client's cell, building that anew if it is missing or has died.
+// start runs a script in the client's runner. If the runner's jail has died, it tries once more with a new one.
 func (s *server) start(c *client, box *sandbox.Sandbox, script string, command confine.Command) (*confine.Process, error) {
 	for attempt := 1; ; attempt++ {
-		open, err := s.cellFor(c, box)
+		r, err := s.runnerFor(c, box)
 		if err != nil {
 			return nil, err
 		}
-		next := command
-		next.Args, next.Env = shellArgs(open.shell, script), slices.Concat(open.env, s.env, command.Env)
-		process, err := open.jail.Run(next)
+		process, err := r.run(script, command)
 		if err == nil {
 			return process, nil
 		}
 		if !errors.Is(err, confine.ErrBroken) || attempt == 2 {
-			return nil, fmt.Errorf("The command was not run: %w", explainFault(err))
+			return nil, notRun(explainFault(err))
 		}
-		c.closeCell(func(current *cell) bool { return current == open })
-		c.note("The sandbox had to be built anew: its earlier processes and temporary files are gone.")
+		c.closeRunnerIf(func(current *runner) bool { return current == r })
+		c.addNote("The sandbox had to be built anew: its earlier processes and temporary files are gone.")
 	}
 }
 
-func (s *server) cellFor(c *client, box *sandbox.Sandbox) (_ *cell, err error) {
-	c.closeCell(func(open *cell) bool { return open.box != box })
+// runnerFor returns the client's runner, and makes a new one unless it has one for this sandbox.
+func (s *server) runnerFor(c *client, box *sandbox.Sandbox) (_ *runner, err error) {
+	c.closeRunnerIf(func(r *runner) bool { return r.box != box })
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.cell == nil {
-		go s.closeIdleCells(c)
-		c.cell, err = s.newCell(c, box)
+	if c.runner == nil {
+		go s.closeIdleRunners(c)
+		c.runner, err = s.newRunner(c, box)
 	}
-	return c.cell, err
+	return c.runner, err
 }
 
-func (s *server) closeIdleCells(except *client) {
+func (s *server) closeIdleRunners(except *client) {
 	idle := 0
 	for _, c := range s.allClients() {
-		c.closeCell(func(*cell) bool {
+		c.closeRunnerIf(func(*runner) bool {
 			if c == except || c.jobs.Busy() {
 				return false
 			}
 			idle++
-			return idle >= maxIdleCells
+			return idle >= maxIdleRunners
 		})
 	}
 }
 
-// closeCell ends the client's cell, with all its processes, if it meets the condition.
-func (c *client) closeCell(condition func(*cell) bool) {
+// closeRunnerIf ends the client's runner, with all its processes, if it meets the condition.
+func (c *client) closeRunnerIf(condition func(*runner) bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.cell != nil && condition(c.cell) {
-		c.cell.close()
-		c.cell = nil
+	if c.runner != nil && condition(c.runner) {
+		c.runner.close()
+		c.runner = nil
 	}
 }
 
-func (c *client) currentCell() *cell {
+// currentRunner returns nil if the client has no runner.
+func (c *client) currentRunner() *runner {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.cell
+	return c.runner
 }
 
-func (c *client) note(text string) {
+// addNote keeps a note for the client's next result.
+func (c *client) addNote(text string) {
 	c.notesMu.Lock()
 	defer c.notesMu.Unlock()
 	if len(c.notes) < maxNotes && !slices.Contains(c.notes, text) {

@@ -1,13 +1,13 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/mcptrio/mcptrio/internal/shell/job"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
@@ -19,7 +19,7 @@ const (
 	maxDiagnoses   = 3
 )
 
-// The kernel does not say what it refused, so the cause is read off programs' own messages.
+// The kernel does not say what it refused, so the cause is inferred from these parts of programs' own messages.
 var (
 	writeErrors  = []string{"read-only file system", "resource busy"}
 	accessErrors = []string{"permission denied", "operation not permitted"}
@@ -38,53 +38,49 @@ var (
 var silentCurl = map[int]string{6: "could not resolve", 7: "failed to connect"}
 
 // pathLike matches a quoted string or a word.
-var pathLike = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`'[^']+'|"[^"]+"|‘[^’]+’|[^\s:;,()'"‘’]+`)
-})
+var pathLike = regexp.MustCompile(`'[^']+'|"[^"]+"|‘[^’]+’|[^\s:;,()'"‘’]+`)
 
 func containsAny(text string, parts []string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 // diagnose names the rule and the flag behind each failure in a job's output that the sandbox caused.
-// A job that has not failed is judged by its stderr alone, as its stdout may be anybody's log.
-func (s *server) diagnose(open *cell, j *job.Job, from [2]int64, failed bool) (notes []string) {
-	if open.jail.Report().Level == confine.None {
+// Of a job that has not failed it reads only stderr, since stdout may hold the log of some other program.
+func (r *runner) diagnose(j *job.Job, from [2]int64, failed bool) (notes []string) {
+	if r.level == confine.None {
 		return nil
-	}
-	diagnose := func(line string) {
-		if note := s.diagnoseLine(open, j, line); note != "" && len(notes) < maxDiagnoses && !slices.Contains(notes, note) {
-			notes = append(notes, note)
-		}
 	}
 	for i, log := range j.Logs {
 		if i == 0 && !failed && !j.TTY {
 			continue
 		}
 		for line := range strings.Lines(log.Tail(from[i], diagnosedBytes)) {
-			diagnose(line)
+			note := cmp.Or(r.explainFileError(j.Dir, line), r.explainNetworkError(line))
+			if note != "" && len(notes) < maxDiagnoses && !slices.Contains(notes, note) {
+				notes = append(notes, note)
+			}
 		}
 	}
-	if notes == nil && strings.Contains(j.Command, "curl ") {
-		diagnose(silentCurl[j.State().ExitCode])
+	if code := j.State().ExitCode; code != nil && notes == nil && strings.Contains(j.Command, "curl ") {
+		if note := r.explainNetworkError(silentCurl[*code]); note != "" {
+			return []string{note}
+		}
 	}
 	return notes
 }
 
-func (s *server) diagnoseLine(open *cell, j *job.Job, line string) string {
-	if refusal := explainFileError(open, j, line); refusal != "" {
-		return "Sandbox: " + refusal
-	}
-	lower, level := strings.ToLower(line), open.jail.Report().Level
-	refused := containsAny(lower, accessErrors)
+// explainNetworkError returns the note for a message about the network, or "" if the sandbox did not cause it.
+func (r *runner) explainNetworkError(line string) string {
+	lower := strings.ToLower(line)
 	remote, local := containsAny(lower, remoteErrors), containsAny(lower, connectErrors)
+	socketRefused := containsAny(lower, accessErrors) && containsAny(lower, socketWords)
 	switch {
-	case s.network:
-	case level == confine.Reduced && (remote || local || refused && containsAny(lower, socketWords)):
+	case r.options.network:
+	case r.level == confine.Reduced && (remote || local || socketRefused):
 		return "Sandbox: at confinement level reduced, commands have no network sockets, even on the loopback. The user can start the server with --network."
-	case remote && len(s.hosts) > 0:
+	case remote && len(r.options.hosts) > 0:
 		return "Sandbox: commands reach the network only through the proxy in HTTPS_PROXY, and only hosts given with --allow-host. For a program that ignores proxies, the user can use --network."
-	case remote || local && !level.HasNamespaces():
+	case remote || local && !r.level.HasNamespaces():
 		return "Sandbox: commands have no network. The user can allow a host with --allow-host NAME, or all with --network."
 	case local:
 		return "Sandbox: commands have their own loopback and no other network. The user can pass a local service in with --host-port PORT, or allow a host with --allow-host NAME."
@@ -92,34 +88,35 @@ func (s *server) diagnoseLine(open *cell, j *job.Job, line string) string {
 	return ""
 }
 
-// explainFileError returns the refusal behind a message about a file, or "" if the sandbox did not cause it.
-func explainFileError(open *cell, j *job.Job, line string) string {
-	lower, level := strings.ToLower(line), open.jail.Report().Level
+// explainFileError returns the note for a message about a file, or "" if the sandbox did not cause it.
+// Relative paths in the message are taken to start at dir.
+func (r *runner) explainFileError(dir, line string) string {
+	lower := strings.ToLower(line)
 	writing, refused, masked := containsAny(lower, writeErrors), containsAny(lower, accessErrors), containsAny(lower, maskErrors)
 	if !writing && !refused && !masked && !containsAny(lower, missingErrors) {
 		return ""
 	}
-	paths := pathsIn(strings.TrimPrefix(line, open.shell+":"))
-	err := explainPaths(open, j, paths, writing || refused)
+	paths := pathsIn(strings.TrimPrefix(line, r.shell+":"))
+	err := r.explainPaths(dir, paths, writing || refused)
 	refusal, ok := errors.AsType[*sandbox.Refusal](err)
 	if ok && refusal.Reason == sandbox.Outside && sandbox.Contains("/tmp", refusal.Path) {
-		if !level.HasNamespaces() || !refused && !masked {
-			return fmt.Sprintf("%.600s Commands have a temporary folder of their own, which mktemp uses.", err)
+		if !r.level.HasNamespaces() || !refused && !masked {
+			return fmt.Sprintf("Sandbox: %.600s Commands have a temporary folder of their own, which mktemp uses.", err)
 		}
 		err = nil // it is the commands' own /tmp
 	}
-	if err == nil && level == confine.Full && (refused || masked) {
-		err = explainNames(open.box, paths)
+	if err == nil && r.level == confine.Full && (refused || masked) {
+		err = explainNames(r.box, paths)
 	}
 	if err == nil {
 		return ""
 	}
-	return fmt.Sprintf("%.600s", err)
+	return fmt.Sprintf("Sandbox: %.600s", err)
 }
 
 // pathsIn returns the words of an error message that may be paths, last first.
 func pathsIn(line string) (paths []string) {
-	for _, word := range slices.Backward(pathLike().FindAllString(line, -1)) {
+	for _, word := range slices.Backward(pathLike.FindAllString(line, -1)) {
 		path := strings.Trim(word, `'"‘’`)
 		isProgram := strings.HasPrefix(line, word+":") && strings.Count(line, ":") > 1
 		isProse := path == word && !strings.ContainsAny(path, "/.") && !strings.Contains(line, word+":")
@@ -145,20 +142,20 @@ func explainNames(box *sandbox.Sandbox, paths []string) error {
 }
 
 // explainPaths returns the refusal for the first path that has one.
-func explainPaths(open *cell, j *job.Job, paths []string, write bool) error {
+func (r *runner) explainPaths(dir string, paths []string, write bool) error {
 	for _, path := range paths {
 		if !filepath.IsAbs(path) {
-			path = filepath.Join(j.Dir, path)
+			path = filepath.Join(dir, path)
 		}
 		path = filepath.Clean(path)
-		if err := open.jail.Explain(path, write); err != nil {
+		if err := r.jail.Explain(path, write); err != nil {
 			return err
 		}
-		if open.box.CheckRead(path, 0) != nil {
+		if r.box.CheckRead(path, 0) != nil {
 			continue
 		}
 		// The name may be a link to somewhere else.
-		entry, err := open.box.Resolve(path, sandbox.Read)
+		entry, err := r.box.Resolve(path, sandbox.Read)
 		if refusal, ok := errors.AsType[*sandbox.Refusal](err); ok {
 			return refusal
 		} else if err == nil {

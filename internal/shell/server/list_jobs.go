@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/mcptrio/mcptrio/internal/shell/job"
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
@@ -34,21 +33,19 @@ func (s *server) listJobsTool() tool.Tool {
 
 func (s *server) listJobs(ctx context.Context, call *tool.Call, _ struct{}) (jobList, error) {
 	list := jobList{Jobs: []jobSummary{}}
-	room, leftOut := call.Budget(), 0
-	for _, j := range s.client(ctx).jobs.List() {
+	jobs := s.client(ctx).jobs.List()
+	page := call.Page(0)
+	for i, j := range jobs {
 		state := j.State()
-		summary := jobSummary{JobID: j.ID, Status: string(state.Status), Background: state.Lingering, Seconds: int(state.Elapsed.Seconds()), Command: shorten(j.Command)}
-		if state.Status != job.Running {
-			summary.ExitCode = &state.ExitCode
+		summary := jobSummary{
+			JobID: j.ID, Status: string(state.Status), ExitCode: state.ExitCode,
+			Background: state.Lingering, Seconds: int(state.Elapsed.Seconds()), Command: shorten(j.Command),
 		}
-		if room -= len(summary.line()); room < 0 {
-			leftOut++
-		} else {
-			list.Jobs = append(list.Jobs, summary)
+		if !page.Add(summary.line()) {
+			list.Notes = []string{fmt.Sprintf("%d older jobs are left out to fit --max-output.", len(jobs)-i)}
+			break
 		}
-	}
-	if leftOut > 0 {
-		list.Notes = []string{fmt.Sprintf("%d older jobs are left out to fit --max-output.", leftOut)}
+		list.Jobs = append(list.Jobs, summary)
 	}
 	return list, nil
 }
@@ -68,16 +65,16 @@ func (s jobSummary) line() string {
 	if s.Background {
 		status += ", processes left in the background"
 	}
-	return fmt.Sprintf("%s  %s  %ds  %s\n", s.JobID, status, s.Seconds, tool.OneLine(s.Command))
+	return fmt.Sprintf("%s  %s  %ds  %s", s.JobID, status, s.Seconds, tool.OneLine(s.Command))
 }
 
 func (l jobList) Text() tool.Result {
+	if len(l.Jobs) == 0 {
+		return tool.Result{Text: "There are no jobs."}
+	}
 	var text strings.Builder
 	for _, summary := range l.Jobs {
-		text.WriteString(summary.line())
-	}
-	if len(l.Jobs)+len(l.Notes) == 0 {
-		text.WriteString("There are no jobs.")
+		text.WriteString(summary.line() + "\n")
 	}
 	return tool.Result{Text: text.String(), Notes: l.Notes}
 }

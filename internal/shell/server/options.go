@@ -16,26 +16,27 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
-// options are the flags, and what parse makes of them.
+// options holds the flags as given, and then what parse makes of them.
 type options struct {
-	policy             access.Flags
-	shell, confine     string
-	network            bool
-	publish, hostPorts []int
-	allowHosts, env    []string
-	allow, ask, deny   []string
+	policy               access.Flags
+	shell, confine       string
+	network              bool
+	publish, hostPorts   []int
+	allowHosts, envFlags []string
+	allow, ask, deny     []string
 
-	least confine.Level
-	hosts proxy.Hosts
-	rules *rules.Set
-	unset []string // names given to --env that the server does not have
+	minLevel confine.Level
+	hosts    proxy.Hosts
+	rules    *rules.Set
+	env      []string // --env as NAME=VALUE
+	unsetEnv []string // names given to --env that the server does not have
 }
 
 func (o *options) declare(flags *pflag.FlagSet) {
 	o.policy.Declare(flags)
 	flags.StringVar(&o.confine, "confine", "full", "least confinement `level` accepted: full, reduced or none")
 	flags.StringVar(&o.shell, "shell", "", "`program` that runs commands (default bash or sh; PowerShell on Windows)")
-	flags.StringArrayVar(&o.env, "env", nil, "give commands this variable: `NAME[=VALUE]`, the server's own value if none is given (repeatable)")
+	flags.StringArrayVar(&o.envFlags, "env", nil, "give commands this variable: `NAME[=VALUE]`, the server's own value if none is given (repeatable)")
 	flags.StringArrayVar(&o.allowHosts, "allow-host", nil, "let commands reach `NAME[:PORT]` through the proxy; *.example.com and address ranges work too (repeatable)")
 	flags.BoolVar(&o.network, "network", false, "give commands the whole network")
 	flags.IntSliceVar(&o.publish, "publish", nil, "make this `port` of the sandbox reachable on this machine's loopback (repeatable)")
@@ -46,13 +47,16 @@ func (o *options) declare(flags *pflag.FlagSet) {
 }
 
 func (o *options) parse() (err error) {
-	if o.least, err = confine.ParseLevel(o.confine); err != nil {
+	o.minLevel, err = confine.ParseLevel(o.confine)
+	if err != nil {
 		return fmt.Errorf("--confine: %w", err)
 	}
-	if o.hosts, err = proxy.ParseHosts(o.allowHosts); err != nil {
+	o.hosts, err = proxy.ParseHosts(o.allowHosts)
+	if err != nil {
 		return fmt.Errorf("--allow-host: %w", err)
 	}
-	if o.rules, err = rules.New(o.allow, o.ask, o.deny); err != nil {
+	o.rules, err = rules.New(o.allow, o.ask, o.deny)
+	if err != nil {
 		return err
 	}
 	if o.network && o.networkFlag() != "" {
@@ -66,21 +70,19 @@ func (o *options) parse() (err error) {
 			return fmt.Errorf("port %d is given to both --publish and --host-port, which would relay it in a circle", port)
 		}
 	}
-	var env []string
-	for _, setting := range o.env {
+	for _, setting := range o.envFlags {
 		name, _, hasValue := strings.Cut(setting, "=")
 		if name == "" {
 			return errors.New("--env needs a name: give NAME or NAME=VALUE")
 		}
-		if value, ok := os.LookupEnv(name); hasValue {
-			env = append(env, setting)
-		} else if ok {
-			env = append(env, name+"="+value)
+		if hasValue {
+			o.env = append(o.env, setting)
+		} else if value, ok := os.LookupEnv(name); ok {
+			o.env = append(o.env, name+"="+value)
 		} else {
-			o.unset = append(o.unset, name)
+			o.unsetEnv = append(o.unsetEnv, name)
 		}
 	}
-	o.env = env
 	return nil
 }
 
@@ -97,9 +99,9 @@ func (o *options) networkFlag() string {
 	return ""
 }
 
-// hints are those of the tools that set commands going.
+// hints returns the hints of the tools that can make a command act: run_command and write_job.
 func (o *options) hints() tool.Hints {
-	open := o.network || o.networkFlag() != "" || o.least == confine.None
-	harmless := o.policy.ReadOnly && o.least == confine.Full && !open
-	return tool.Hints{ReadOnly: harmless, Destructive: !harmless, OpenWorld: open}
+	openWorld := o.network || o.networkFlag() != "" || o.minLevel == confine.None
+	harmless := o.policy.ReadOnly && o.minLevel == confine.Full && !openWorld
+	return tool.Hints{ReadOnly: harmless, Destructive: !harmless, OpenWorld: openWorld}
 }

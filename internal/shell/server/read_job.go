@@ -47,17 +47,21 @@ func (s *server) readJob(ctx context.Context, call *tool.Call, args readArgs) (r
 	matched := true
 	if args.Until == "" {
 		await(ctx, call, j, j.NextEnd(), wait)
-	} else if matched, err = awaitMatch(ctx, call, j, args.Until, from, wait); err != nil {
-		return result{}, err
+	} else {
+		pattern, err := regexp.Compile("(?m)" + args.Until)
+		if err != nil {
+			return result{}, fmt.Errorf("until is not a regular expression (%w); put a backslash before a character that is meant literally", err)
+		}
+		matched = awaitMatch(ctx, call, j, pattern, from, wait)
 	}
 	if ctx.Err() != nil {
 		return result{}, ctx.Err() // without marking anything as read
 	}
 	var r result
 	if args.Offset == nil {
-		r = s.unread(c, call, j)
+		r = c.unreadResult(j, call.MaxOutput)
 	} else {
-		r = s.report(c, j, from)
+		r = c.resultFor(j, from)
 		r.setPage(j, *args.Offset, r.budget(call.MaxOutput))
 	}
 	if !matched {
@@ -66,11 +70,8 @@ func (s *server) readJob(ctx context.Context, call *tool.Call, args readArgs) (r
 	return r, nil
 }
 
-func awaitMatch(ctx context.Context, call *tool.Call, j *job.Job, until string, from [2]int64, wait time.Duration) (matched bool, err error) {
-	pattern, err := regexp.Compile("(?m)" + until)
-	if err != nil {
-		return false, fmt.Errorf("until is not a regular expression (%w); put a backslash before a character that is meant literally", err)
-	}
+// awaitMatch reports whether the output past the given offsets matches in time. It searches once even if wait is 0.
+func awaitMatch(ctx context.Context, call *tool.Call, j *job.Job, pattern *regexp.Regexp, from [2]int64, wait time.Duration) (matched bool) {
 	matching, cancel := context.WithCancel(ctx)
 	done := make(chan struct{})
 	go func() {
@@ -80,9 +81,10 @@ func awaitMatch(ctx context.Context, call *tool.Call, j *job.Job, until string, 
 	await(ctx, call, j, done, wait)
 	cancel()
 	<-done
-	return matched, nil
+	return matched
 }
 
+// setPage adds the output from an offset on. It passes over a range that neither log has kept.
 func (r *result) setPage(j *job.Job, offset int64, budget int) {
 	start := offset
 	for i, log := range j.Logs {

@@ -15,7 +15,7 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
-// updateInterval gathers a chatty job's output into one notification.
+// updateInterval is how long a job's changes are gathered into one notification.
 const updateInterval = 50 * time.Millisecond
 
 func outputURI(id string) string { return "job://" + id + "/output" }
@@ -28,7 +28,7 @@ func (c *client) jobAt(uri string) (*job.Job, error) {
 	return c.jobs.Find(id)
 }
 
-// transcript is a job's status and output from the start, with its notes.
+// transcript returns a result as one text, with the job's output from its start.
 func transcript(r result, j *job.Job, maxOutput int) string {
 	r.setOutput(j.All(r.budget(maxOutput)))
 	return r.Text().Text + strings.Join(r.Notes, "\n")
@@ -44,12 +44,12 @@ func (s *server) outputTemplate() mcpserver.ServerResourceTemplate {
 			if err != nil {
 				return nil, serve.ResourceError(ctx, uri, err)
 			}
-			return []mcp.ResourceContents{mcp.TextResourceContents{URI: uri, MIMEType: "text/plain", Text: transcript(describe(j), j, s.maxOutput)}}, nil
+			return []mcp.ResourceContents{mcp.TextResourceContents{URI: uri, MIMEType: "text/plain", Text: transcript(newResult(j), j, s.maxOutput)}}, nil
 		},
 	}
 }
 
-// listOutputs needs no second page, as a client's jobs are few.
+// listOutputs lists the resources of the caller's jobs. They are few enough to need no second page.
 func (s *server) listOutputs(ctx context.Context, _ string) (page []mcp.Resource, next string) {
 	for _, j := range s.client(ctx).jobs.List() {
 		page = append(page, mcp.NewResource(outputURI(j.ID), tool.OneLine(shorten(j.Command)), mcp.WithMIMEType("text/plain")))

@@ -9,12 +9,13 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
-// roomForFrame is kept free for the status line and the notes on what was cut.
-const roomForFrame = 520
+// reservedBytes is the part of a reply that is kept free for the status line and the notes on what was cut.
+const reservedBytes = 520
 
 var streamNames = [2]string{"stdout", "stderr"}
 
-// result is the answer of every tool that acts on one job.
+// A result is the answer of every tool that acts on one job. Its notes are added
+// before its output, so that the output can take the room that they leave.
 type result struct {
 	Status     string   `json:"status" enum:"exited,running,timed_out,stopped"`
 	ExitCode   *int     `json:"exit_code,omitzero"`
@@ -50,24 +51,23 @@ func (r *result) budget(maxOutput int) int {
 	size := 0
 	for i, note := range r.Notes {
 		if room := maxOutput/3 - size; job.Cost(note) > room {
-			if r.Notes = r.Notes[:i]; i == 0 {
-				r.Notes, size = append(r.Notes, tool.Cut(note, room)), room
+			r.Notes = r.Notes[:i]
+			if i == 0 {
+				r.Notes = []string{tool.Cut(note, room)}
+				size = room
 			}
 			break
 		}
 		size += job.Cost(note) + len(`"",`)
 	}
-	return max(maxOutput/8, maxOutput-roomForFrame-size)
+	return max(maxOutput/8, maxOutput-reservedBytes-size)
 }
 
-// describe starts a result with all but the output. Taking the state first means
+// newResult returns a result with all but the output. Taking the state first means
 // that a job shown as finished has no output still to come.
-func describe(j *job.Job) result {
+func newResult(j *job.Job) result {
 	state := j.State()
-	r := result{Status: string(state.Status), JobID: j.ID}
-	if state.Status != job.Running {
-		r.ExitCode = &state.ExitCode
-	}
+	r := result{Status: string(state.Status), ExitCode: state.ExitCode, JobID: j.ID}
 	switch {
 	case state.Status == job.TimedOut:
 		r.notef("It was killed after %v; timeout_seconds sets that.", j.Timeout)
@@ -87,39 +87,38 @@ func describe(j *job.Job) result {
 	return r
 }
 
-// report adds what the sandbox has to say about the job's output past some offsets.
-func (s *server) report(c *client, j *job.Job, from [2]int64) result {
-	r := describe(j)
-	told := c.takeNotes()
-	if open := c.currentCell(); open != nil {
-		for _, note := range open.jail.Notes() {
+// resultFor is newResult with the sandbox's notes added, among them its diagnosis of the output past the given offsets.
+func (c *client) resultFor(j *job.Job, from [2]int64) result {
+	r := newResult(j)
+	if runner := c.currentRunner(); runner != nil {
+		for _, note := range runner.jail.Notes() {
 			if note.Masked {
 				note.Text = strings.TrimSuffix(note.Text, ".") + "; the user can lift that with --allow."
 			}
 			r.Notes = append(r.Notes, note.Text)
 		}
-		r.Notes = append(r.Notes, s.diagnose(open, j, from, r.ExitCode != nil && *r.ExitCode != 0)...)
+		failed := r.ExitCode != nil && *r.ExitCode != 0
+		r.Notes = append(r.Notes, runner.diagnose(j, from, failed)...)
 	}
-	r.Notes = append(r.Notes, told...)
+	r.Notes = append(r.Notes, c.takeNotes()...)
 	return r
 }
 
-// unread is the result that holds the output which no earlier one has.
-func (s *server) unread(c *client, call *tool.Call, j *job.Job) result {
-	r := s.report(c, j, j.Cursor())
-	r.setOutput(j.Unread(r.budget(call.MaxOutput)))
+// unreadResult returns a whole result, with the output that no earlier one has had.
+func (c *client) unreadResult(j *job.Job, maxOutput int) result {
+	r := c.resultFor(j, j.Cursor())
+	r.setOutput(j.Unread(r.budget(maxOutput)))
 	return r
 }
 
+// setOutput adds the output, with notes on how to get what it leaves out.
 func (r *result) setOutput(excerpts [2]job.Excerpt) {
 	r.Stdout, r.Stderr = excerpts[0].Text, excerpts[1].Text
+	var foldedFrom []int64
 	for i, e := range excerpts {
 		if e.CutFrom < e.CutTo {
 			r.notef("Bytes %d to %d of %s are left out; read_job job_id=%s offset=%[1]d pages through them.", e.CutFrom, e.CutTo, streamNames[i], r.JobID)
 		}
-	}
-	var foldedFrom []int64
-	for _, e := range excerpts {
 		if e.Folded {
 			foldedFrom = append(foldedFrom, e.Start)
 		}

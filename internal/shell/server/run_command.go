@@ -40,7 +40,7 @@ func (s *server) runCommandTool() tool.Tool {
 }
 
 func (s *server) runCommand(ctx context.Context, call *tool.Call, args runArgs) (result, error) {
-	env, err := args.check()
+	env, err := args.validate()
 	if err != nil {
 		return result{}, err
 	}
@@ -48,31 +48,33 @@ func (s *server) runCommand(ctx context.Context, call *tool.Call, args runArgs) 
 	if err != nil {
 		return result{}, err
 	}
-	if args.Workdir, err = resolveWorkdir(box, args.Workdir); err != nil {
+	args.Workdir, err = resolveWorkdir(box, args.Workdir)
+	if err != nil {
 		return result{}, err
 	}
 	if err := s.authorize(ctx, call, args); err != nil {
 		return result{}, err
 	}
-	c, wait := s.client(ctx), seconds(args.WaitSeconds)
+	c := s.client(ctx)
+	wait := seconds(args.WaitSeconds)
 	if s.oneCall { // returning would end the server, and the command with it
 		wait = math.MaxInt64
 	}
 	spec := job.Spec{Command: args.Command, Dir: args.Workdir, Input: args.Stdin, TTY: args.TTY, Timeout: seconds(args.TimeoutSeconds)}
-	j, err := c.jobs.Start(spec, func() (*confine.Process, error) {
-		return s.start(c, box, args.Command, confine.Command{Dir: args.Workdir, Env: env, Stdin: args.Stdin != "" || wait == 0, TTY: args.TTY})
-	})
+	command := confine.Command{Dir: args.Workdir, Env: env, Stdin: args.Stdin != "" || wait == 0, TTY: args.TTY}
+	j, err := c.jobs.Start(spec, func() (*confine.Process, error) { return s.start(c, box, args.Command, command) })
 	if err != nil {
 		return result{}, err
 	}
 	if spec.Timeout > 0 && spec.Timeout <= wait {
-		wait = max(wait, spec.Timeout+2*time.Second) // to see it end
+		wait = max(wait, spec.Timeout+2*time.Second) // long enough to report that it was killed
 	}
-	if await(ctx, call, j, j.Done(), wait); ctx.Err() != nil {
+	await(ctx, call, j, j.Done(), wait)
+	if ctx.Err() != nil {
 		j.Stop() // its ID will never reach the client
 		return result{}, ctx.Err()
 	}
-	r := s.unread(c, call, j)
+	r := c.unreadResult(j, call.MaxOutput)
 	if r.ExitCode == nil {
 		r.notef("It is still running; follow it with read_job.")
 	}
@@ -82,8 +84,8 @@ func (s *server) runCommand(ctx context.Context, call *tool.Call, args runArgs) 
 	return r, nil
 }
 
-// check returns the variables as NAME=VALUE.
-func (a runArgs) check() (env []string, err error) {
+// validate refuses arguments that no process could take, and returns the variables as NAME=VALUE.
+func (a runArgs) validate() (env []string, err error) {
 	switch {
 	case strings.TrimSpace(a.Command) == "":
 		return nil, errors.New("command is empty")

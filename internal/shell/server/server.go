@@ -1,4 +1,10 @@
-// Package server is mcp-shell: its flags, and one file for each tool.
+// Package server is mcp-shell. It has the flags, the tools, one to a file, and the resources and the prompt.
+//
+// To see how a command is confined, start at run_command.go. A call is checked against the
+// command rules, and then goes to the caller's client (client.go). That runs it in a runner (runner.go),
+// which is a [confine.Jail] with the network access that the flags allow (network.go). The process becomes
+// a [job.Job], whose state and output make the result (result.go). If the output shows that the sandbox
+// stopped the command, the result names the rule and the flag (diagnose.go).
 package server
 
 import (
@@ -18,16 +24,18 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
+// A server is the state of one mcp-shell. Its options are fixed once it is open, and from then
+// on requests use it concurrently. Closing it ends every client's commands.
 type server struct {
 	options
 	grants    *access.Grants
 	maxOutput int
-	oneCall   bool
+	oneCall   bool // the server ends after one call, as in "mcp-shell call"
 	approvals approvals
 
-	mu      sync.Mutex
-	clients map[string]*client // by the caller's name
-	reached confine.Level      // the best that a jail has had
+	mu        sync.Mutex
+	clients   map[string]*client // by the caller's name
+	bestLevel confine.Level      // the best that any jail has had
 }
 
 // Definition describes mcp-shell.
@@ -47,13 +55,14 @@ func (s *server) open(config serve.Config) (_ *serve.Service, err error) {
 	if err := s.parse(); err != nil {
 		return nil, err
 	}
-	if s.grants, err = s.policy.Open(config); err != nil {
+	s.grants, err = s.policy.Open(config)
+	if err != nil {
 		return nil, err
 	}
 	s.maxOutput, s.oneCall = config.MaxOutput, config.OneCall
 	s.grants.OnReplace = func(old, _ *sandbox.Sandbox) {
 		for _, c := range s.allClients() {
-			c.closeCell(func(open *cell) bool { return open.box == old })
+			c.closeRunnerIf(func(r *runner) bool { return r.box == old })
 		}
 	}
 	return &serve.Service{
@@ -65,7 +74,7 @@ func (s *server) open(config serve.Config) (_ *serve.Service, err error) {
 		Watch:         s.watchOutput,
 		Access:        jobAccess,
 		RootsChanged:  s.grants.RootsChanged,
-		Ready:         fmt.Sprintf("%s; confinement at least %s", s.grants, s.least),
+		Ready:         fmt.Sprintf("%s; confinement at least %s", s.grants, s.minLevel),
 		Check:         func(context.Context) []serve.Finding { return append(s.grants.Check(), s.checkConfinement()...) },
 		Busy:          func() bool { return slices.ContainsFunc(s.allClients(), func(c *client) bool { return c.jobs.Busy() }) },
 		Close:         s.close,
@@ -77,12 +86,10 @@ func (s *server) client(ctx context.Context) *client {
 	name := tool.CallerFrom(ctx).Name
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	c := s.clients[name]
-	if c == nil {
-		c = &client{name: name, jobs: &job.Table{SpoolDir: stateDir}}
-		s.clients[name] = c
+	if s.clients[name] == nil {
+		s.clients[name] = &client{name: name, jobs: &job.Table{SpoolDir: stateDir}}
 	}
-	return c
+	return s.clients[name]
 }
 
 func (s *server) allClients() []*client {
@@ -95,7 +102,7 @@ func (s *server) close() error {
 	var closing sync.WaitGroup
 	for _, c := range s.allClients() {
 		closing.Go(func() {
-			c.closeCell(func(*cell) bool { return true })
+			c.closeRunnerIf(func(*runner) bool { return true })
 			c.jobs.Close()
 		})
 	}

@@ -10,7 +10,8 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/sandbox/confine"
 )
 
-// candidateShells does not follow $SHELL: models write for bash, whatever the user types into.
+// candidateShells returns the shells to look for, best first.
+// It ignores $SHELL, because models write for bash whichever shell the user prefers.
 func candidateShells(chosen string) []string {
 	switch {
 	case chosen != "":
@@ -38,10 +39,11 @@ func isPOSIX(shell string) bool {
 	return slices.Contains([]string{"ash", "bash", "dash", "ksh", "mksh", "sh", "zsh"}, shellName(shell))
 }
 
+// shellArgs returns the command line that makes a shell run a script.
 func shellArgs(shell, script string) []string {
 	switch name := shellName(shell); {
 	case name == "pwsh" || name == "powershell":
-		// Left alone, it writes in the console's code page and turns every failure into exit code 1.
+		// By default PowerShell writes in the console's code page and turns every failure into exit code 1.
 		const before = "$OutputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false); $ProgressPreference = 'SilentlyContinue'\n"
 		const after = "\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }"
 		return []string{shell, "-NoLogo", "-NoProfile", "-NonInteractive", "-Command", before + script + after}

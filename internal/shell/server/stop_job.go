@@ -26,5 +26,5 @@ func (s *server) stopJob(ctx context.Context, call *tool.Call, args stopArgs) (r
 		return result{}, err
 	}
 	j.Stop()
-	return s.unread(c, call, j), nil
+	return c.unreadResult(j, call.MaxOutput), nil
 }

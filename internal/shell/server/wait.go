@@ -15,6 +15,7 @@ const progressInterval = 500 * time.Millisecond
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
 
 // await waits for an event, the time limit or the call's end, and reports the job's progress meanwhile.
+// It first lets later calls on the same job go ahead.
 func await(ctx context.Context, call *tool.Call, j *job.Job, event <-chan struct{}, limit time.Duration) {
 	tool.Yield(ctx)
 	for start := time.Now(); time.Since(start) < limit; {

@@ -57,12 +57,12 @@ func (s *server) writeJob(ctx context.Context, call *tool.Call, args writeArgs) 
 		output = j.Done()
 	}
 	await(ctx, call, j, output, answerWait)
-	for paused := false; !paused && j.State().Status == job.Running && time.Now().Before(deadline); {
+	for j.State().Status == job.Running && time.Now().Before(deadline) {
 		select {
 		case <-j.Changed():
 		case <-time.After(answerPause):
-			paused = true
+			return c.unreadResult(j, call.MaxOutput), nil
 		}
 	}
-	return s.unread(c, call, j), nil
+	return c.unreadResult(j, call.MaxOutput), nil
 }
