@@ -10,6 +10,7 @@ var homeWithCredentials = files{
 	".kube/config":          "token: hunter2x\n",
 	".npmrc":                "//npm.example/:_authToken=hunter2x\n",
 	".codex/auth.json":      "hunter2x\n",
+	".netrc.bak":            "password hunter2x\n",
 	"prod.env":              "KEY=hunter2x\n",
 	"app/.npmrc":            "engine-strict=true\n",
 	"app/.env/bin/activate": "deactivate\n",
@@ -25,6 +26,14 @@ func TestCredentialsAreHidden(t *testing.T) {
 	c.ok("delete_file", args{"path": "app", "recursive": true})
 	c.ok("undo", args{})
 	wantEqual(t, contentOf(t, dir, "app/.env/bin/activate"), "deactivate\n")
+}
+
+func TestFolderNamedLikeACredentialFileCanBeRestored(t *testing.T) {
+	dir := tree(t, files{"tests/Login data/cases.csv": "a,b\n"})
+	c := connect(t, modern, command(t, "mcp-fs", dir))
+	c.ok("delete_file", args{"path": "tests/Login data", "recursive": true})
+	c.ok("undo", args{})
+	wantContains(t, c.ok("read_text_file", args{"path": "tests/Login data/cases.csv"}).text, "a,b")
 }
 
 func TestCredentialsAreHiddenFromCommands(t *testing.T) {

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"slices"
@@ -70,17 +71,15 @@ func (d *Dir) CheckRead(name string, kind fs.FileMode) error { return d.checkRea
 
 // Stat describes a name. For a link, it describes the link.
 func (d *Dir) Stat(name string) (Info, error) {
-	if err := d.checkRead(name, fs.ModeDir); err != nil {
+	if err := d.checkName(name); err != nil {
 		return Info{}, err
 	}
 	info, err := d.handle.stat(name)
-	if err != nil {
-		return Info{}, d.fail("stat", name, err)
+	if err != nil { // a refusal must not tell whether a hidden name exists
+		return Info{}, cmp.Or(d.checkRead(name, fs.ModeDir), d.fail("stat", name, err))
 	}
-	if len(d.box.policy.Types)+len(d.box.allow) > 0 || isEnvFile(foldName(name)) { // these rules depend on what the name turns out to be
-		if err := d.checkRead(name, info.Mode.Type()); err != nil {
-			return Info{}, err
-		}
+	if err := d.checkRead(name, info.Mode.Type()); err != nil {
+		return Info{}, err
 	}
 	return info, nil
 }

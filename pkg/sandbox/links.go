@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// settingsFolders are searched for links, besides the folders that an entry of credentialStores leads through.
-var settingsFolders = []string{".ssh", ".config", ".local", "share", ".cache", "library", "application support", "appdata", "roaming", "local"}
+// searchedFolders are searched for links, besides the folders that an entry of credentialStores leads through.
+var searchedFolders = []string{".ssh", ".config", ".local", "share", ".cache", "library", "application support", "appdata", "roaming", "local"}
 
 const (
 	maxLinkDepth  = 6   // ends a loop of linked folders
@@ -55,7 +55,7 @@ func (p place) linkTargets(depth int, linked, isRoot bool) (targets rules) {
 		if !kind.IsDir() || depth == maxLinkDepth {
 			continue
 		}
-		leadsToSecrets := secretFolders()[folded] != nil || slices.Contains(settingsFolders, folded) || isEnvFile(folded)
+		leadsToSecrets := secrets().byFolder[folded] != nil || slices.Contains(searchedFolders, folded) || isEnvFile(folded)
 		if leadsToSecrets || isRoot && !isLink && len(entries) <= maxSubfolders {
 			targets = append(targets, p.enter(name).linkTargets(depth+1, linked || isLink, false)...)
 		}

@@ -55,12 +55,19 @@ func (p *place) checkRead(name string, kind fs.FileMode) error {
 	if name == "." {
 		return nil
 	}
-	// A Dir's caller must not get past the walk that Resolve does.
-	if name == "" || name == ".." || strings.ContainsAny(name, forbiddenInName) {
-		return pathError("use", join(p.path, name), fs.ErrInvalid)
+	if err := p.checkName(name); err != nil {
+		return err
 	}
 	if reason, rule := p.hides(name, kind); reason != 0 {
 		return p.box.refuse(reason, join(p.path, name), rule)
+	}
+	return nil
+}
+
+// checkName refuses anything but a single name, so that a Dir's caller cannot get past the walk that Resolve does.
+func (p *place) checkName(name string) error {
+	if name == "" || name == ".." || strings.ContainsAny(name, forbiddenInName) {
+		return pathError("use", join(p.path, name), fs.ErrInvalid)
 	}
 	return nil
 }

@@ -1,37 +1,78 @@
 package sandbox
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 )
 
-// A secretPath is an entry of credentialStores or configFiles.
+// A secretPath is an entry of the lists in credentials.go.
 type secretPath struct {
-	text     string
-	names    []string // folded
-	isConfig bool
+	names, folded []string
+	when          condition
 }
 
-// secretPaths indexes the entries by their last name, so that their number costs a walk nothing.
-var secretPaths = sync.OnceValue(func() map[string][]secretPath {
-	byName := map[string][]secretPath{}
-	for i, text := range slices.Concat(credentialStores, configFiles) {
-		names := strings.Split(fold(text), "/")
-		last := names[len(names)-1]
-		byName[last] = append(byName[last], secretPath{text: text, names: names, isConfig: i >= len(credentialStores)})
+// A condition says when a path that matches an entry is hidden.
+type condition int
+
+const (
+	always condition = iota
+	ifFile
+	ifAtHomeOrCredential
+	ifCredential
+)
+
+// A secretFolder is a folder on the way to an entry. It is named by the entry's first depth names.
+type secretFolder struct {
+	*secretPath
+	depth int
+}
+
+// A secretIndex finds entries by a folded name, so that their number costs a walk nothing.
+type secretIndex struct {
+	byLastName map[string][]*secretPath
+	byFolder   map[string][]secretFolder
+}
+
+var secrets = sync.OnceValue(func() secretIndex {
+	index := secretIndex{map[string][]*secretPath{}, map[string][]secretFolder{}}
+	lists := [][]string{always: credentialStores, ifFile: credentialFiles, ifAtHomeOrCredential: configFiles, ifCredential: sharedConfigFiles}
+	for when, entries := range lists {
+		for _, entry := range entries {
+			index.add(entry, condition(when))
+		}
 	}
-	return byName
+	return index
 })
 
-// secretFor returns the default rule that hides a name in the folder, or "".
+func (index secretIndex) add(entry string, when condition) {
+	if rest, ok := strings.CutPrefix(entry, "{settings}"); ok {
+		for _, folder := range settingsFolders {
+			index.add(folder+rest, when)
+		}
+		return
+	}
+	secret := &secretPath{names: strings.Split(entry, "/"), folded: strings.Split(fold(entry), "/"), when: when}
+	last := len(secret.folded) - 1
+	index.byLastName[secret.folded[last]] = append(index.byLastName[secret.folded[last]], secret)
+	for i, name := range secret.folded[:last] {
+		index.byFolder[name] = append(index.byFolder[name], secretFolder{secret, i + 1})
+	}
+}
+
+// endingIn returns the entries whose last name is a folded name, or the original of which that is a backup.
+func (index secretIndex) endingIn(folded, original string) []*secretPath {
+	if original == folded {
+		return index.byLastName[folded]
+	}
+	return slices.Concat(index.byLastName[folded], index.byLastName[original])
+}
+
+// secretFor returns the default rule that hides a name in the folder, or "" if there is none or [Policy.Allow] lifts it.
 func (p *place) secretFor(name, folded string, kind fs.FileMode) string {
 	rule := p.secret
 	if rule == "" {
@@ -44,92 +85,93 @@ func (p *place) secretFor(name, folded string, kind fs.FileMode) string {
 }
 
 func (p *place) defaultRule(name, folded string, kind fs.FileMode) string {
+	original := originalName(folded)
 	switch {
 	case p.envFolder != "" && !slices.Contains(virtualEnvNames, folded) && !isTemplate(folded):
 		return p.envFolder
-	case !kind.IsDir() && isEnvFile(folded), hasSecretForm(folded):
+	case !kind.IsDir() && isEnvFile(folded), hasSecretForm(original):
 		return name
 	}
-	for _, secret := range secretPaths()[folded] {
-		if p.hidesAs(secret, name) {
-			return secret.text
+	for _, secret := range secrets().endingIn(folded, original) {
+		if rule := p.box.applyEntry(secret, join(p.path, name), kind); rule != "" {
+			return rule
 		}
 	}
 	return p.box.linkTargets().match(p.path, folded)
 }
 
-// hidesAs reports whether an entry hides the name in the folder, which is the entry's last name.
-func (p *place) hidesAs(secret secretPath, name string) bool {
-	top, ok := cutNames(p.path, secret.names[:len(secret.names)-1])
-	if !ok {
-		return false
+// applyEntry returns the end of the path by which an entry hides it, or "". That is also the glob that would allow it.
+func (s *Sandbox) applyEntry(secret *secretPath, path string, kind fs.FileMode) string {
+	top, matches := cutNames(path, secret.folded)
+	if !matches {
+		return ""
 	}
 	// Allowing .kube allows .kube/config.
-	for dir := p.path; dir != top; dir = filepath.Dir(dir) {
-		if p.box.allow.match(filepath.Dir(dir), foldName(filepath.Base(dir))) != "" {
-			return false
+	for dir := filepath.Dir(path); dir != top; dir = filepath.Dir(dir) {
+		if s.allow.match(filepath.Dir(dir), foldName(filepath.Base(dir))) != "" {
+			return ""
 		}
 	}
-	return !secret.isConfig || p.box.isHome(top) || hasCredential(join(p.path, name))
+	hidden := true
+	switch secret.when {
+	case ifFile: // kind does not tell what a link leads to, or what a missing name will be
+		info, err := os.Stat(path)
+		hidden = kind.IsRegular() || err == nil && !info.IsDir()
+	case ifAtHomeOrCredential:
+		hidden = s.isHome(top) || hasCredential(path)
+	case ifCredential:
+		hidden = hasCredential(path)
+	}
+	if !hidden {
+		return ""
+	}
+	return strings.Join(split(path[len(top):]), "/")
 }
 
 // JudgesContent reports whether a file's content, and not only its name, decides if it is hidden, as with a project's .npmrc.
 // Whoever remembers what [Sandbox.CheckRead] said of such a file must ask again once it may have been written.
 func (s *Sandbox) JudgesContent(path string) bool {
-	return slices.ContainsFunc(secretPaths()[foldName(filepath.Base(path))], func(secret secretPath) bool {
-		_, matches := cutNames(path, secret.names)
-		return secret.isConfig && matches
+	folded := foldName(filepath.Base(path))
+	return slices.ContainsFunc(secrets().endingIn(folded, originalName(folded)), func(secret *secretPath) bool {
+		_, matches := cutNames(path, secret.folded)
+		return matches && secret.when >= ifAtHomeOrCredential
 	})
 }
 
-// cutNames returns dir without the folded names, and whether it ends in them.
-func cutNames(dir string, names []string) (string, bool) {
-	for _, name := range slices.Backward(names) {
-		if foldName(filepath.Base(dir)) != name {
+// cutNames returns a path without an entry's folded names, and whether it ends in them or in their backups.
+func cutNames(path string, names []string) (string, bool) {
+	for _, want := range slices.Backward(names) {
+		name, parent := foldName(filepath.Base(path)), filepath.Dir(path)
+		if parent == path || want != "*" && want != name && want != originalName(name) {
 			return "", false
 		}
-		dir = filepath.Dir(dir)
+		path = parent
 	}
-	return dir, true
+	return path, true
 }
 
-// secretBelow returns an entry that needs the folder's name to hide something in it, or "".
+// secretBelow returns a rule that needs the folder's name to hide something in it, or "".
 // A project's .docker folder is free to move, since no config.json is there.
 func (s *Sandbox) secretBelow(dir string) string {
-	for _, secret := range secretFolders()[foldName(filepath.Base(dir))] {
-		if _, ok := cutNames(dir, secret.names); !ok {
+	byFolder := secrets().byFolder
+	for _, folder := range slices.Concat(byFolder[originalName(foldName(filepath.Base(dir)))], byFolder["*"]) {
+		if _, matches := cutNames(dir, folder.folded[:folder.depth]); !matches {
 			continue
 		}
-		below := filepath.Join(dir, secret.rest)
-		info, err := os.Lstat(below)
-		if err != nil {
-			continue
-		}
-		name, parent := filepath.Base(below), place{box: s, path: filepath.Dir(below)}
-		if rule := parent.secretFor(name, foldName(name), info.Mode().Type()); rule != "" {
-			return rule
+		// The name itself is found even in a folder that cannot be listed. Its neighbours may be its backups.
+		rest := path.Join(folder.names[folder.depth:]...)
+		exact, _ := fs.Glob(os.DirFS(dir), rest)
+		neighbours, _ := fs.Glob(os.DirFS(dir), path.Join(path.Dir(rest), "*"))
+		for _, found := range slices.Concat(exact, neighbours) {
+			below := filepath.Join(dir, found)
+			rule := s.applyEntry(folder.secretPath, below, fs.ModeIrregular)
+			if rule != "" && s.allow.match(filepath.Dir(below), foldName(path.Base(found))) == "" {
+				return rule
+			}
 		}
 	}
 	return ""
 }
-
-// A secretFolder is a folder on the way to an entry of credentialStores or configFiles.
-type secretFolder struct {
-	names []string // the entry's folded names, as far as the folder
-	rest  string
-}
-
-// secretFolders indexes the folders by their own name.
-var secretFolders = sync.OnceValue(func() map[string][]secretFolder {
-	byName := map[string][]secretFolder{}
-	for _, text := range slices.Concat(credentialStores, configFiles) {
-		names, folded := strings.Split(text, "/"), strings.Split(fold(text), "/")
-		for i, name := range folded[:len(folded)-1] {
-			byName[name] = append(byName[name], secretFolder{names: folded[:i+1], rest: filepath.Join(names[i+1:]...)})
-		}
-	}
-	return byName
-})
 
 // isHome reports whether a folder is this user's home, or has what only someone's home has.
 // Those names are hidden, so they cannot be removed to make the folder pass for a project.
@@ -141,66 +183,4 @@ func (s *Sandbox) isHome(dir string) bool {
 		_, err := os.Lstat(filepath.Join(dir, name))
 		return err == nil
 	})
-}
-
-// credentialSyntax matches a setting that has a credential's name and a literal value. The group that matches is the value.
-var credentialSyntax = sync.OnceValue(func() *regexp.Regexp {
-	const (
-		name   = `(?:token|[\w-]key|secret|password|passwd|pass\b|_pat|_auth|authident|credentials?)`
-		value  = `([^\s"'<>,]{6,})`
-		assign = name + `["']?(?:[ \t]*[:=]|>| value=|[ \t]+")[ \t]*["']?`
-		flag   = `-[\w-]*` + name + `",\s*"`
-		header = `\b(?:bearer|authorization["']?:[ \t]*["']?\w+) `
-		login  = `(?:://|\bBUNDLE_\w+__\w+: "|\buser[ \t]*=[ \t]*"?)[^\s/:@"]*:([^\s/@"]+)(?:@|"?\r?$)`
-	)
-	return regexp.MustCompile(`(?im)(?:` + assign + `|` + flag + `|` + header + `)` + value + `|` + login)
-})
-
-// standInSyntax matches what stands for a credential without being one: a variable, a blank to fill in, or a port.
-var standInSyntax = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(?:[$%{\[]|your|x+$|\d{1,5}$)`)
-})
-
-// hasCredential reports whether a configuration file holds a credential. One that cannot be checked is taken to.
-func hasCredential(path string) bool {
-	const maxSize = 1 << 20
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	if info.Size() > maxSize {
-		return true
-	}
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe may have taken its place
-	if err != nil {
-		return !errors.Is(err, fs.ErrNotExist)
-	}
-	defer file.Close()
-	content := make([]byte, info.Size())
-	if _, err := file.ReadAt(content, 0); err != nil {
-		return true
-	}
-	for _, match := range credentialSyntax().FindAllStringSubmatch(string(content), -1) {
-		if !standInSyntax().MatchString(match[1] + match[2]) {
-			return true
-		}
-	}
-	return false
-}
-
-// hasSecretForm reports whether a folded name is that of a private key, a password database,
-// a shell's history, or Claude Code's settings or a dated backup of them.
-func hasSecretForm(name string) bool {
-	extension := path.Ext(name)
-	switch extension {
-	case ".kdbx", ".keychain", ".keychain-db", ".opvault", ".agilekeychain", ".1pux", ".psafe3", ".keyring", ".binarycookies":
-		return true
-	}
-	if strings.HasPrefix(name, "id_") {
-		isKey := slices.ContainsFunc([]string{"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"}, func(key string) bool { return strings.HasPrefix(name, key) })
-		return isKey && slices.Contains([]string{"", ".pem", ".key", ".ppk", ".bak", ".old"}, extension)
-	}
-	isHostKey := strings.HasPrefix(name, "ssh_host_") && strings.HasSuffix(name, "_key")
-	isHistory := strings.HasPrefix(name, ".") && strings.HasSuffix(name, "_history")
-	return isHostKey || isHistory || strings.HasPrefix(name, ".claude.json")
 }

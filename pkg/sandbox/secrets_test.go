@@ -1,6 +1,7 @@
 package sandbox_test
 
 import (
+	"errors"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -81,11 +82,82 @@ func TestConfigurationIsHiddenOnlyWithACredential(t *testing.T) {
 		{".mcp.json", `{"env": {"API_KEY": "0a1b2c3d4e"}}`, sandbox.Secret},
 		{".mcp.json", `{"args": ["--api-key", "0a1b2c3d4e"]}`, sandbox.Secret},
 		{".mcp.json", `{"headers": {"Authorization": "Bearer 0a1b2c3d4e"}}`, sandbox.Secret},
+		{"locales/en/user/settings.json", `{"changePassword":"Change password"}`, allowed},
+		{".config/Code/User/settings.json", `{"editor.fontSize": 14}`, allowed},
+		{".config/Code/User/settings.json", `{"x.apiKey": "0a1b2c3d4e"}`, sandbox.Secret},
+		{".vscode/mcp.json", `{"inputs":[{"id":"api-key","description":"API key","password": true}],"servers":{"a":{"env":{"API_KEY":"${input:k}"}}}}`, allowed},
+		{".codex/config.toml", `env_key = "OPENAI_API_KEY"`, allowed},
+		{".mcp.json", `{"env": {"GOOGLE_APPLICATION_CREDENTIALS":"./sa.json", "B_TOKEN":"REPLACE_ME", "C_KEY": "sk-your-key", "D_TOKEN": "ghp_xxxxxxxx"}}`, allowed},
+		{".mcp.json", `{"env": {"B_TOKEN":"REPLACE_ME", "C_SECRET": "/0a1b/2c3d4e"}}`, sandbox.Secret},
+		{".mcp.json", `{"env": {"ACCESS_KEY":"AKIAABCDEFGHIJKLMNOP"}}`, sandbox.Secret},
+		{".npmrc.bak", "engine-strict=true\n", allowed},
+		{".npmrc.bak", "_authToken=0a1b2c3d4e\n", sandbox.Secret},
+		{".terraformrc", `plugin_cache_dir = "/tmp/plugins"`, allowed},
+		{".terraformrc", "credentials \"tf.example\" {\n  token = \"0a1b2c3d4e\"\n}", sandbox.Secret},
+		{".dbt/profiles.yml", `password: "{{ env_var('PASSWORD') }}"`, allowed},
 		{".claude/settings.json", `{"apiKeyHelper": "/bin/helper.sh", "deny": ["Read(./secrets/**)"]}`, allowed},
 	} {
 		top, _ := build(t, map[string]string{c.name: c.content})
 		if _, err := open(top, sandbox.Policy{}).ReadFile(c.name); reasonOf(err) != c.want {
 			t.Errorf("%s with %q: got %v, want reason %d", c.name, c.content, err, c.want)
+		}
+	}
+}
+
+func TestBackupsAndLessKnownStoresInAHome(t *testing.T) {
+	files := map[string]string{}
+	for _, name := range []string{
+		".kube/config.bak", ".kube/config-prod", ".kube/prod.yaml", ".kube/configs/prod",
+		".npmrc.bak", ".netrc.bak", ".pgpass.old", ".git-credentials~", "#.netrc#", ".netrc.~1~", ".pypirc.2024-01-31", ".ssh.old/work",
+		".codex/auth copy.json", ".codex/auth - Copy (2).json", ".docker.bak/config.json", "vault.kdbx.bak", "id_rsa.orig",
+		".config/Claude/config.json", ".config/filezilla/sitemanager.xml", ".local/share/amp/secrets.json",
+		".config/Slack/Cookies", "Library/Application Support/Slack/Cookies", "AppData/Roaming/Slack/Network/Cookies", "browser/Login Data",
+	} {
+		files[name] = "secret"
+	}
+	for _, name := range []string{
+		"tests/Login data/cases.csv", "themes/default/cookies/banner.html", "src/huggingface/token/read.py", "src/containers/auth.json",
+		"deploy/local/ngrok/Dockerfile", "docs/user/mcp.json", "examples/claude/claude_desktop_config.json", "examples/windsurf/mcp_config.json",
+		"PowerShell/PSReadLine/README.md", "App.Keychain/Store.cs", "upstream.keyring", ".claude.json.example", "notes.bak", "id_rsa.pub.bak",
+		".config/Slack/settings", ".gitconfig", ".kube-linter.yaml", ".copilot/instructions.md", ".kube.md", ".old",
+	} {
+		files[filepath.Join("app", name)] = "inside"
+	}
+	files["app/.kube/deployment.yaml"] = "inside"
+	top, _ := build(t, files)
+	setHome(t, top)
+	checkReads(t, open(top, sandbox.Policy{}), top, files)
+
+	// Each refusal names the glob that lifts it.
+	for name := range files {
+		_, err := open(top, sandbox.Policy{}).ReadFile(name)
+		if refusal, ok := errors.AsType[*sandbox.Refusal](err); ok {
+			if _, err := open(top, sandbox.Policy{Allow: []string{refusal.Rule}}).ReadFile(name); err != nil {
+				t.Errorf("with %s allowed: %v", refusal.Rule, err)
+			}
+		}
+	}
+}
+
+func TestGitconfigIsHiddenOnlyWithAToken(t *testing.T) {
+	const ordinary = `[user]
+	signingkey = 0A1B2C3D4E5F6A7B
+[core]
+	askpass = git-gui--askpass
+[credential "https://git.example"]
+	helper = osxkeychain
+[url "ssh://git@git.example:2222/"]
+	insteadOf = https://git.example/
+`
+	for extra, want := range map[string]sandbox.Reason{
+		"":                                     allowed,
+		"[github]\n\ttoken = ghp_0a1b2c3d4e\n": sandbox.Secret,
+		`[url "https://ana:pw@git.example/"]`:  sandbox.Secret,
+	} {
+		top, _ := build(t, map[string]string{".gitconfig": ordinary + extra})
+		setHome(t, top)
+		if _, err := open(top, sandbox.Policy{}).ReadFile(".gitconfig"); reasonOf(err) != want {
+			t.Errorf("with %q: got %v, want reason %d", extra, err, want)
 		}
 	}
 }
@@ -111,7 +183,8 @@ func TestEnvFiles(t *testing.T) {
 func TestTargetsOfHiddenLinks(t *testing.T) {
 	files := map[string]string{
 		"home/.npmrc": "->dotfiles/npmrc", "home/dotfiles/npmrc": "secret",
-		"home/.kube": "->dotfiles/kube", "home/dotfiles/kube/config": "secret", "home/dotfiles/kube/notes": "inside",
+		"home/.kube": "->dotfiles/kube", "home/dotfiles/kube/config": "secret", "home/dotfiles/kube/prod": "secret",
+		"home/.docker": "->dotfiles/docker", "home/dotfiles/docker/config.json": "secret", "home/dotfiles/docker/notes": "inside",
 		"home/.config/gh/hosts.yml": "->../../dotfiles/github", "home/dotfiles/github": "secret",
 		"home/.ssh": "->dotfiles/ssh", "home/dotfiles/ssh/work": "secret",
 		"app/.env": "->settings/dev", "app/settings/dev": "secret",
@@ -135,10 +208,13 @@ func TestTargetsOfHiddenLinks(t *testing.T) {
 
 func TestFoldersOfCredentials(t *testing.T) {
 	files := map[string]string{".kube/config": "secret", ".config/gh/hosts.yml": "secret", ".env/prod": "secret", "app/.docker/Dockerfile": "inside", "app/gh/main.go": "inside"}
+	others := map[string]string{".config/Slack/Cookies": "", "old/.docker/config.json.bak": "", ".config/htop/htoprc": ""}
+	maps.Copy(files, others)
 	top, _ := build(t, files)
 	box := open(top, sandbox.Policy{})
 	for name, want := range map[string]sandbox.Reason{
 		".kube": sandbox.Anchored, ".config/gh": sandbox.Anchored, ".env": sandbox.Anchored, "app/.docker": allowed, "app/gh": allowed,
+		".config/Slack": sandbox.Anchored, "old/.docker": sandbox.Anchored, ".config/htop": allowed,
 	} {
 		if err := box.CheckMove(filepath.Join(top, name), fs.ModeDir); reasonOf(err) != want {
 			t.Errorf("moving %s: got %v, want reason %d", name, err, want)
