@@ -18,13 +18,14 @@ import (
 )
 
 const (
-	rootsWait     = 5 * time.Second
-	rootsQuestion = "roots"
+	rootsTimeout   = 5 * time.Second
+	rootsRequestID = "roots"
 )
 
 var errNoFolders = errors.New("No folders are allowed: the server was started without any, and the client has given no roots. The user can add folders to the server's arguments")
 
-// ErrRootsUnknown is the error for a request in which a modern client cannot be asked for its roots, before one in which it can.
+// ErrRootsUnknown means that a modern client has not given its roots yet, and that the
+// protocol allows no question in this kind of request.
 var ErrRootsUnknown = errors.New("the client's roots are not known yet; call any tool first, or add folders to the server's arguments")
 
 // clientRoots remembers the roots of the one client on stdio.
@@ -34,34 +35,51 @@ type clientRoots struct {
 
 	mu       sync.Mutex
 	box      *sandbox.Sandbox
-	answered int64 // the value of changes when box was asked for
+	answered int64         // the value of changes when box was asked for
+	changed  chan struct{} // is closed and replaced by notify
 }
 
 // RootsChanged makes the next request ask the client for its roots again.
-func (g *Grants) RootsChanged() { g.client.changes.Add(1) }
+func (g *Grants) RootsChanged() {
+	g.client.changes.Add(1)
+	g.client.notify()
+}
 
+// Changed returns a channel that is closed when [Grants.Sandbox] may next give another sandbox.
+// Take the channel before calling Sandbox, so that no change falls between the two.
+func (g *Grants) Changed() <-chan struct{} {
+	g.client.mu.Lock()
+	defer g.client.mu.Unlock()
+	return g.client.changed
+}
+
+func (c *clientRoots) notify() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	close(c.changed)
+	c.changed = make(chan struct{})
+}
+
+// clientSandbox returns the sandbox of the client's roots, and asks for them as its protocol era requires.
 func (g *Grants) clientSandbox(ctx context.Context, call *tool.Call) (*sandbox.Sandbox, error) {
 	if tool.ClientCapabilities(ctx).Roots == nil {
 		return nil, errNoFolders
 	}
-	known, current := g.client.known()
 	if !server.IsModernRequest(ctx) {
-		if current {
-			return known, nil
-		}
 		return g.requestRoots(ctx)
 	}
+	known, _ := g.client.known()
 	answers, canAsk := serve.Answers(ctx)
 	if call != nil {
 		answers, canAsk = call.Answers.InputResponses, true
 	}
-	if answer := server.RootsResponse(answers, rootsQuestion); answer != nil {
-		return g.adopt(answer.Roots, g.client.changes.Load())
+	if answer := server.RootsResponse(answers, rootsRequestID); answer != nil {
+		return g.setRoots(answer.Roots, g.client.changes.Load())
 	}
 	// A modern client never says that its roots changed, so each request that can asks.
 	// One that is back with the answer to a later question has been asked already.
 	if canAsk && (known == nil || len(answers) == 0) {
-		return nil, tool.InputNeeded{InputRequestBuilder: server.NewInputRequestBuilder("").Roots(rootsQuestion)}
+		return nil, tool.InputNeeded{InputRequestBuilder: server.NewInputRequestBuilder("").Roots(rootsRequestID)}
 	}
 	if known == nil {
 		return nil, ErrRootsUnknown
@@ -69,15 +87,20 @@ func (g *Grants) clientSandbox(ctx context.Context, call *tool.Call) (*sandbox.S
 	return known, nil
 }
 
+// known returns the latest sandbox, and whether the client has announced no change since.
 func (c *clientRoots) known() (box *sandbox.Sandbox, current bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.box, c.box != nil && c.answered == c.changes.Load()
 }
 
-// requestRoots asks a legacy client. Calls ask one at a time, so that one answer serves all that are waiting.
+// requestRoots asks a legacy client, unless its last answer still holds.
+// Calls ask one at a time, so that one answer serves all that are waiting.
 func (g *Grants) requestRoots(ctx context.Context) (*sandbox.Sandbox, error) {
-	ctx, cancel := context.WithTimeout(ctx, rootsWait)
+	if known, current := g.client.known(); current {
+		return known, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, rootsTimeout)
 	defer cancel()
 	select {
 	case g.client.asking <- struct{}{}:
@@ -93,18 +116,16 @@ func (g *Grants) requestRoots(ctx context.Context) (*sandbox.Sandbox, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w (asking for them failed: %w)", errNoFolders, err)
 	}
-	return g.adopt(answer.Roots, changes)
+	return g.setRoots(answer.Roots, changes)
 }
 
-func (g *Grants) adopt(given []mcp.Root, changes int64) (*sandbox.Sandbox, error) {
+// setRoots takes the client's answer. changes is the count of its announcements when it was asked.
+func (g *Grants) setRoots(given []mcp.Root, changes int64) (*sandbox.Sandbox, error) {
 	var roots []sandbox.Root
 	for _, root := range given {
 		roots = append(roots, sandbox.Root{Path: root.URI})
 	}
-	next, err := (*sandbox.Sandbox)(nil), errNoFolders
-	if len(roots) > 0 {
-		next, _, err = g.build(roots)
-	}
+	next, _, err := g.build(roots)
 
 	g.client.mu.Lock()
 	old := g.client.box
@@ -114,7 +135,11 @@ func (g *Grants) adopt(given []mcp.Root, changes int64) (*sandbox.Sandbox, error
 	g.client.box, g.client.answered = next, changes
 	g.client.mu.Unlock()
 
-	if old != next && g.OnReplace != nil {
+	if old == next {
+		return next, err
+	}
+	g.client.notify()
+	if g.OnReplace != nil {
 		g.OnReplace(old, next)
 	}
 	return next, err

@@ -11,7 +11,7 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/serve"
 )
 
-// Flags are the policy's command-line flags.
+// Flags are the policy's command-line flags. A server declares them, and calls [Flags.Open] once they are parsed.
 type Flags struct {
 	ReadOnly bool
 	// Protect is set by the server, not by a flag: globs that it keeps read-only beyond the default.

@@ -13,7 +13,10 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
-// Grants finds the sandbox that applies to a request.
+// Grants finds the sandbox that applies to a request. Folders on the command line give one sandbox for
+// good, and a client's roots are then never asked for. Without folders, the sandbox follows those roots.
+//
+// [Flags.Open] makes a Grants, which is safe for concurrent use and needs no closing.
 type Grants struct {
 	// OnReplace, if set before serving, is called after the client's roots have
 	// changed, so that whatever was started under the old sandbox can be ended.
@@ -23,18 +26,21 @@ type Grants struct {
 	policy   sandbox.Policy // without roots
 	readOnly bool
 	fixed    *sandbox.Sandbox // from the command line
-	skipped  []error
+	skipped  []error          // why folders on the command line are not in fixed
 	client   clientRoots
 }
 
 // Open builds the grants. A folder that is missing, such as an unmounted drive, is skipped; all of them missing is an error.
 func (f *Flags) Open(config serve.Config) (*Grants, error) {
-	g := &Grants{readOnly: f.ReadOnly, policy: sandbox.Policy{
-		Deny: f.deny, Allow: f.allow, Protect: f.Protect, Types: f.types,
-		MaxFileSize: int64(f.maxFileSize), Private: config.Private, Advice: advise,
-	}}
-	g.client.asking = make(chan struct{}, 1)
-	if dir, err := serve.StatePath(); err == nil { // without one, nothing is stored that needs hiding
+	g := &Grants{
+		readOnly: f.ReadOnly,
+		policy: sandbox.Policy{
+			Deny: f.deny, Allow: f.allow, Protect: f.Protect, Types: f.types,
+			MaxFileSize: int64(f.maxFileSize), Private: config.Private, Advice: advise,
+		},
+		client: clientRoots{asking: make(chan struct{}, 1), changed: make(chan struct{})},
+	}
+	if dir, err := serve.StatePath(); err == nil { // Without a state folder, nothing is stored that needs hiding.
 		g.policy.Private = append([]string{dir}, config.Private...)
 	}
 	if len(config.Folders) == 0 {
@@ -53,7 +59,11 @@ func (f *Flags) Open(config serve.Config) (*Grants, error) {
 	return g, err
 }
 
+// build returns the sandbox of those roots that can be used, and why the others cannot.
 func (g *Grants) build(roots []sandbox.Root) (box *sandbox.Sandbox, skipped []error, err error) {
+	if len(roots) == 0 {
+		return nil, nil, errNoFolders
+	}
 	policy := g.policy
 	for _, root := range roots {
 		path, err := sandbox.RootPath(root.Path)
@@ -63,7 +73,7 @@ func (g *Grants) build(roots []sandbox.Root) (box *sandbox.Sandbox, skipped []er
 		}
 		policy.Roots = append(policy.Roots, sandbox.Root{Path: path, ReadOnly: root.ReadOnly || g.readOnly})
 	}
-	if len(policy.Roots) == 0 && len(skipped) > 0 {
+	if len(policy.Roots) == 0 {
 		return nil, skipped, fmt.Errorf("none of the allowed folders can be used: %w", errors.Join(skipped...))
 	}
 	for _, reason := range skipped {

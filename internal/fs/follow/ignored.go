@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/mcptrio/mcptrio/internal/fs/walk"
@@ -21,25 +20,9 @@ const (
 	maxPerCheck        = 50_000
 )
 
-// ignoredFolders tells that something changed in a folder that has no watch, by comparing
-// a hash of its entries' names, sizes and times. It costs nothing while nobody asks.
-type ignoredFolders struct {
-	checking sync.Mutex        // is held for a whole check, and guards hashes
-	hashes   map[string]uint64 // by real path; nil before the first check
-
-	mu    sync.Mutex
-	large []string
-}
-
 // IsInIgnored reports whether an event stands for changes to what an ignored folder holds.
 // Only the Rel of such an event ends in a slash.
 func IsInIgnored(event watch.Event) bool { return strings.HasSuffix(event.Rel, "/") }
-
-func (f *ignoredFolders) tooLarge() []string {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.large
-}
 
 // pollIgnored checks the ignored folders until ctx ends, for at most a tenth of the time.
 func (j *journal) pollIgnored(ctx context.Context, lastTook time.Duration) {
@@ -53,12 +36,13 @@ func (j *journal) pollIgnored(ctx context.Context, lastTook time.Duration) {
 	}
 }
 
-// checkIgnored records an event for each ignored folder that has changed since the last check.
+// checkIgnored records an event for each ignored folder that has changed since the last check. Such folders
+// have no watch, so it compares a hash of their entries' names, sizes and times. It runs only while a client asks.
 func (j *journal) checkIgnored(ctx context.Context) (took time.Duration) {
-	f := &j.ignored
-	f.checking.Lock()
-	defer f.checking.Unlock()
-	start, left := time.Now(), maxPerCheck
+	j.checkMu.Lock()
+	defer j.checkMu.Unlock()
+	start := time.Now()
+	left := maxPerCheck
 	hashes := map[string]uint64{}
 	var events []watch.Event
 	var large []string
@@ -69,7 +53,8 @@ func (j *journal) checkIgnored(ctx context.Context) (took time.Duration) {
 			limit = maxPerDependencies
 		}
 		if left <= 0 {
-			hashes[path], large = f.hashes[path], append(large, rel)
+			hashes[path] = j.hashes[path]
+			large = append(large, rel)
 			continue
 		}
 		hash, entries, err := hashFolder(ctx, j.Box, path, limit)
@@ -82,15 +67,14 @@ func (j *journal) checkIgnored(ctx context.Context) (took time.Duration) {
 		if entries > limit {
 			large = append(large, rel)
 		}
-		if f.hashes != nil && hash != f.hashes[path] {
+		if j.hashes != nil && hash != j.hashes[path] {
 			events = append(events, watch.Event{Op: watch.Changed, Path: path, Rel: rel})
 		}
-		hashes[path], left = hash, left-min(entries, limit)
+		hashes[path] = hash
+		left -= min(entries, limit)
 	}
-	f.hashes = hashes
-	f.mu.Lock()
-	f.large = large
-	f.mu.Unlock()
+	j.hashes = hashes
+	j.unchecked.Store(&large)
 	if events != nil {
 		j.add(events, false)
 	}

@@ -5,25 +5,30 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcptrio/mcptrio/pkg/watch"
 )
 
 const (
-	// keptEvents is how far back a journal goes at the least.
+	// keptEvents is the least number of events that a journal keeps.
 	keptEvents = 20_000
-	// A save or a checkout is many changes. They are gathered until there is a lull, or for longestBurst.
-	lull         = 50 * time.Millisecond
-	longestBurst = 500 * time.Millisecond
+	// A save or a checkout is many changes. They are gathered until none comes for quietPeriod, or for maxBurst in all.
+	quietPeriod = 50 * time.Millisecond
+	maxBurst    = 500 * time.Millisecond
 )
 
-// A journal numbers the changes of one tree.
+// A journal numbers the changes of one tree. [Journals] starts it, with a goroutine
+// that runs record, and ends it by closing the tree.
 type journal struct {
 	id string
 	Topic
-	tree    *Tree
-	ignored ignoredFolders
+	tree *Tree
+
+	checkMu   sync.Mutex               // is held for the whole of checkIgnored, and guards hashes
+	hashes    map[string]uint64        // of the ignored folders, by real path; nil before the first check
+	unchecked atomic.Pointer[[]string] // the ignored folders that the last check covered only in part
 
 	// These are guarded by the lock of Journals.
 	used   time.Time
@@ -38,6 +43,7 @@ type journal struct {
 // ended is the first number of a journal that has stopped: beyond every cursor.
 const ended = 1 << 62
 
+// record adds the tree's events until it is closed.
 func (j *journal) record() {
 	for {
 		events, err := j.tree.Next(context.Background())
@@ -53,22 +59,26 @@ func (j *journal) add(events []watch.Event, last bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, event := range events {
-		if event.Op == watch.Overflow { // every cursor so far has missed something
-			j.first, j.events = j.first+len(j.events)+1, nil
+		if event.Op == watch.Overflow { // Every cursor so far has missed something.
+			j.first += len(j.events) + 1
+			j.events = nil
 		} else if event.Op != watch.Transient {
 			j.events = append(j.events, event)
 		}
 	}
 	if extra := len(j.events) - keptEvents; extra > keptEvents/2 {
-		j.first, j.events = j.first+extra, slices.Clone(j.events[extra:])
+		j.first += extra
+		j.events = slices.Clone(j.events[extra:])
 	}
 	if last {
-		j.first, j.events = ended, nil
+		j.first = ended
+		j.events = nil
 	}
 	close(j.grown)
 	j.grown = make(chan struct{})
 }
 
+// end returns the number that the next event will have.
 func (j *journal) end() int {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -94,11 +104,11 @@ type Changes struct {
 	Unchecked []string
 }
 
-// wait returns the changes from a number on. If there are none, it waits for some, up to patience.
-func (j *journal) wait(ctx context.Context, number int, patience time.Duration, fits func(watch.Event) bool) (Changes, error) {
+// wait returns the changes from a number on. If there are none, it waits for some, up to timeout.
+func (j *journal) wait(ctx context.Context, number int, timeout time.Duration, fits func(watch.Event) bool) (Changes, error) {
 	var net watch.Batch
 	var burstStart time.Time
-	deadline := time.Now().Add(max(patience, lull))
+	deadline := time.Now().Add(max(timeout, quietPeriod))
 	for {
 		events, grown, err := j.from(number)
 		if err != nil {
@@ -114,7 +124,7 @@ func (j *journal) wait(ctx context.Context, number int, patience time.Duration, 
 		pause := time.Until(deadline)
 		if slices.ContainsFunc(net.Events, func(e watch.Event) bool { return e.Op != watch.Transient }) {
 			burstStart = cmp.Or(burstStart, time.Now())
-			pause = min(pause, lull, longestBurst-time.Since(burstStart))
+			pause = min(pause, quietPeriod, maxBurst-time.Since(burstStart))
 		}
 		if pause <= 0 {
 			return j.changes(net, number, false), nil
@@ -131,5 +141,5 @@ func (j *journal) wait(ctx context.Context, number int, patience time.Duration, 
 
 func (j *journal) changes(net watch.Batch, number int, more bool) Changes {
 	lasting := slices.DeleteFunc(net.Events, func(e watch.Event) bool { return e.Op == watch.Transient })
-	return Changes{Events: lasting, Cursor: j.cursor(number), More: more, Unchecked: j.ignored.tooLarge()}
+	return Changes{Events: lasting, Cursor: j.cursor(number), More: more, Unchecked: *j.unchecked.Load()}
 }

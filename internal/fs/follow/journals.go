@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -16,8 +17,8 @@ import (
 const (
 	// maxJournals bounds each owner's journals. One more ends the one that was used longest ago.
 	maxJournals = 64
-	// journalLife is how long a journal is kept after its last use.
-	journalLife = 2 * time.Hour
+	// journalTTL is how long a journal is kept after its last use.
+	journalTTL = 2 * time.Hour
 )
 
 // ErrTooOld is the error for a cursor whose changes are not all known.
@@ -30,10 +31,12 @@ type Topic struct {
 	Path  string // real
 }
 
-// Journals remember changes, so that a client can ask what happened since a cursor. The zero value is ready.
+// Journals remember changes, so that a client can ask what happened since a cursor.
+// The zero value is ready, and is safe for concurrent use. A journal starts with the first
+// [Journals.Now] on its topic, and ends when it goes unused, is pushed out, or at [Journals.Clear].
 //
-// A cursor is a journal's random id and a position. Reading moves nothing, so any number
-// of clients may share a journal; another owner or process does not know the id and says so.
+// A cursor is a journal's random id and a position. Reading does not change a journal, so a cursor
+// can be used again. A cursor of another owner or process gives [ErrTooOld].
 type Journals struct {
 	mu   sync.Mutex
 	byID map[string]*journal
@@ -43,7 +46,7 @@ func (j *journal) cursor(number int) string { return j.id + "-" + strconv.Itoa(n
 
 // Now returns a cursor for this moment, and starts the topic's journal if there is none.
 func (js *Journals) Now(ctx context.Context, topic Topic) (string, error) {
-	tree, err := topic.Tree(ctx, topic.Path) // quick if a journal has these folders already
+	tree, err := topic.Tree(ctx, topic.Path) // This is quick if a journal watches these folders already.
 	if err != nil {
 		return "", err
 	}
@@ -56,8 +59,7 @@ func (js *Journals) Now(ctx context.Context, topic Topic) (string, error) {
 func (js *Journals) journalOf(topic Topic, tree *Tree) *journal {
 	js.mu.Lock()
 	defer js.mu.Unlock()
-	var oldest *journal
-	owned := 0
+	var owned []*journal
 	for _, j := range js.byID {
 		if j.Topic == topic {
 			tree.Close()
@@ -65,16 +67,15 @@ func (js *Journals) journalOf(topic Topic, tree *Tree) *journal {
 			return j
 		}
 		if j.Owner == topic.Owner {
-			if owned++; oldest == nil || j.used.Before(oldest.used) {
-				oldest = j
-			}
+			owned = append(owned, j)
 		}
 	}
-	if owned >= maxJournals {
-		js.remove(oldest)
+	if len(owned) >= maxJournals {
+		js.remove(slices.MinFunc(owned, func(a, b *journal) int { return a.used.Compare(b.used) }))
 	}
 	j := &journal{id: strings.ToLower(rand.Text()[:12]), Topic: topic, tree: tree, used: time.Now(), grown: make(chan struct{})}
-	j.expiry = time.AfterFunc(journalLife, func() {
+	j.unchecked.Store(new([]string))
+	j.expiry = time.AfterFunc(journalTTL, func() {
 		js.mu.Lock()
 		defer js.mu.Unlock()
 		js.remove(j)
@@ -87,9 +88,10 @@ func (js *Journals) journalOf(topic Topic, tree *Tree) *journal {
 	return j
 }
 
+// touch puts off the journal's expiry. Like remove, it needs the lock of Journals.
 func (j *journal) touch() {
 	j.used = time.Now()
-	j.expiry.Reset(journalLife)
+	j.expiry.Reset(journalTTL)
 }
 
 func (js *Journals) remove(j *journal) {
@@ -98,9 +100,9 @@ func (js *Journals) remove(j *journal) {
 	j.tree.Close()
 }
 
-// Since returns the net changes since a cursor, waiting up to patience if there are none. It asks
+// Since returns the net changes since a cursor, waiting up to timeout if there are none. It asks
 // fits about each new path, and stops at the first that does not.
-func (js *Journals) Since(ctx context.Context, topic Topic, cursor string, patience time.Duration, fits func(watch.Event) bool) (Changes, error) {
+func (js *Journals) Since(ctx context.Context, topic Topic, cursor string, timeout time.Duration, fits func(watch.Event) bool) (Changes, error) {
 	id, position, _ := strings.Cut(cursor, "-")
 	number, err := strconv.Atoi(position)
 	js.mu.Lock()
@@ -118,8 +120,9 @@ func (js *Journals) Since(ctx context.Context, topic Topic, cursor string, patie
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	go j.pollIgnored(ctx, j.checkIgnored(ctx))
-	return j.wait(ctx, number, patience, fits)
+	took := j.checkIgnored(ctx)
+	go j.pollIgnored(ctx, took)
+	return j.wait(ctx, number, timeout, fits)
 }
 
 // Clear ends every journal.

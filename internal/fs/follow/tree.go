@@ -1,5 +1,7 @@
-// Package follow watches a project as mcp-fs's clients mean it, which is without
-// its ignored folders, and keeps journals of its changes for those who ask later.
+// Package follow watches a project without its ignored folders.
+//
+// A [Tree] reports changes as they happen, for subscriptions. [Journals] record them,
+// for a client that asks later what has changed since a cursor. Both start from a [Source].
 package follow
 
 import (
@@ -21,13 +23,35 @@ type Source struct {
 	Watcher *watch.Watcher
 }
 
+// Sources gives every watch in a sandbox the same watcher. It remembers only the latest
+// sandbox, since one that has been replaced is not granted again. It is safe for concurrent use.
+type Sources struct {
+	Options watch.Options
+
+	mu     sync.Mutex
+	latest Source
+}
+
+// For returns the sandbox with its watcher.
+func (s *Sources) For(box *sandbox.Sandbox) Source {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.latest.Box != box {
+		s.latest = Source{Box: box, Watcher: watch.New(box, s.Options)}
+	}
+	return s.latest
+}
+
 // A Tree is a watch that stays out of .git, node_modules and the folders that git ignores,
 // unless it starts in one. Ignored files cost nothing more to watch, and are reported.
+//
+// [Source.Tree] starts one, one goroutine at a time calls Next, and any may call Close.
 type Tree struct {
 	*watch.Watch
-	box    *sandbox.Sandbox
-	top    string
-	latest atomic.Pointer[folderRules] // siblings are asked about one after another
+	box *sandbox.Sandbox
+	top string
+	// latest caches the ignore rules of one folder, since the watch asks about its subfolders one after another.
+	latest atomic.Pointer[folderRules]
 	// leftOut has a key for the real path of each folder that the watch does not enter, other than .git.
 	leftOut sync.Map
 }
@@ -49,6 +73,7 @@ func (s Source) Tree(ctx context.Context, path string) (*Tree, error) {
 	return tree, err
 }
 
+// enters is the watch's [watch.Filter].
 func (t *Tree) enters(path string) bool {
 	if !IsDependencies(path) && !t.isIgnored(path) {
 		t.leftOut.Delete(path)
@@ -61,7 +86,8 @@ func (t *Tree) enters(path string) bool {
 }
 
 func (t *Tree) isIgnored(path string) bool {
-	rules, dir, name := t.latest.Load(), filepath.Dir(path), filepath.Base(path)
+	dir, name := filepath.Dir(path), filepath.Base(path)
+	rules := t.latest.Load()
 	// Rules can change with no event, as in .git, and a folder that is left out on old ones would stay unwatched.
 	if rules == nil || rules.dir != dir || rules.Ignores(name, true) {
 		rules = &folderRules{dir, t.rulesIn(dir)}
@@ -70,7 +96,8 @@ func (t *Tree) isIgnored(path string) bool {
 	return rules.Ignores(name, true)
 }
 
-// rulesIn takes the top's rules from a walk, which lifts them if they ignore all that is there.
+// rulesIn returns the ignore rules that apply in a folder. Those of the top folder
+// come from a walk, because a walk drops rules that would ignore everything there.
 func (t *Tree) rulesIn(dir string) (rules walk.Rules) {
 	if dir != t.top {
 		return walk.RulesIn(t.box, dir)
@@ -101,7 +128,8 @@ func (t *Tree) Next(ctx context.Context) ([]watch.Event, error) {
 	return events, err
 }
 
-// forgetIfGone takes a folder out of leftOut. It looks only afterwards, since a build may be making the folder anew.
+// forgetIfGone takes a folder out of leftOut if it no longer exists. It deletes the key first and
+// restores it if need be, so that a folder which a build makes again meanwhile is not forgotten.
 func (t *Tree) forgetIfGone(path string) {
 	if _, wasLeftOut := t.leftOut.LoadAndDelete(path); !wasLeftOut {
 		return

@@ -6,52 +6,21 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/spf13/pflag"
-
 	"github.com/mcptrio/mcptrio/internal/fs/document"
 	"github.com/mcptrio/mcptrio/internal/fs/edit"
 	"github.com/mcptrio/mcptrio/internal/history"
 	"github.com/mcptrio/mcptrio/internal/history/change"
-	"github.com/mcptrio/mcptrio/pkg/sandbox"
 	"github.com/mcptrio/mcptrio/pkg/serve"
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
-// changing is the state of the tools that change files.
-type changing struct {
-	noHistory bool
-	engine    *change.Engine
-}
-
-func (c *changing) declareFlags(flags *pflag.FlagSet) {
-	flags.BoolVar(&c.noHistory, "no-history", false, "keep no old content, so that nothing can be undone")
-}
-
-func (s *server) changingTools() []tool.Tool {
-	return []tool.Tool{
-		s.writeFileTool(), s.editFileTool(), s.createDirectoryTool(), s.moveFileTool(), s.copyFileTool(), s.deleteFileTool(),
-		s.listHistoryTool(), s.undoTool(),
-	}
-}
-
-// offerChanges starts the engine. It recovers before any call, since even a read must not see a torn file.
-func (s *server) offerChanges(offer *serve.Service) {
+// newEngine returns the engine that makes every change. keep says whether they can be undone.
+func newEngine(keep bool) *change.Engine {
 	var store *history.Store
-	if dir, err := serve.StatePath(); err == nil { // without one, each change says so
+	if dir, err := serve.StatePath(); err == nil { // Without a state folder, each change says that there is none.
 		store = history.NewStore(filepath.Join(dir, "history"), history.DefaultLimits)
 	}
-	engine := change.NewEngine(store, !s.changing.noHistory)
-	s.changing.engine = engine
-	s.grants.OnReplace = func(_, next *sandbox.Sandbox) {
-		if next != nil {
-			engine.Recover(next)
-		}
-	}
-	s.grants.OnReplace(nil, s.grants.Fixed())
-	offer.Close = func() error {
-		engine.Close()
-		return nil
-	}
+	return change.NewEngine(store, keep)
 }
 
 // changeArgs are the arguments of a tool that changes files.
@@ -92,13 +61,18 @@ func checkNotDocument(path string, content []byte) error {
 
 // diffResult returns a diff in a fence that nothing in it can close, cut to the budget.
 func (r request) diffResult(diff edit.Diff, dryRun bool) tool.Result {
-	shown, longest, run := tool.Cut(diff.Text, r.Budget()*7/8), 2, 0
-	for i := 0; i < len(shown); i++ {
-		if run++; shown[i] != '`' {
+	shown := tool.Cut(diff.Text, r.Budget()*7/8)
+	longest, run := 2, 0 // runs of backticks
+	for i := range len(shown) {
+		if shown[i] != '`' {
 			run = 0
+			continue
 		}
-		if longest = max(longest, run); longest > r.Budget()/32 {
+		run++
+		longest = max(longest, run)
+		if longest > r.Budget()/32 { // The two fences must fit in the rest of the budget.
 			shown = shown[:i]
+			break
 		}
 	}
 	fence := strings.Repeat("`", longest+1)

@@ -24,7 +24,7 @@ func (s *server) copyFileTool() tool.Tool {
 
 func (s *server) copyFile(ctx context.Context, r request, args copyFileArgs) (tool.Result, error) {
 	destination := r.newPath(args.Source, args.Destination)
-	skipped, err := s.changing.engine.Copy(ctx, r.change(), args.Source, destination)
+	skipped, err := s.engine.Copy(ctx, r.change(), args.Source, destination)
 	result := tool.Textf("Successfully copied %s to %s", args.Source, destination)
 	noteNotConverted(&result, args.Source, destination)
 	if skipped.Hidden > 0 {

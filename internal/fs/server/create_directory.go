@@ -22,5 +22,6 @@ func (s *server) createDirectoryTool() tool.Tool {
 }
 
 func (s *server) createDirectory(ctx context.Context, r request, args createDirectoryArgs) (tool.Result, error) {
-	return tool.Textf("Successfully created directory %s", args.Path), s.changing.engine.MakeFolder(ctx, r.change(), args.Path)
+	err := s.engine.MakeFolder(ctx, r.change(), args.Path)
+	return tool.Textf("Successfully created directory %s", args.Path), err
 }

@@ -19,7 +19,7 @@ func (a deleteFileArgs) targets() []target {
 
 func (s *server) deleteFileTool() tool.Tool {
 	description := "Delete a file or folder. It can be undone unless permanent."
-	if s.changing.noHistory {
+	if s.noHistory {
 		description = "Delete a file or folder for good."
 	}
 	return newChangeTool(s, tool.Spec{
@@ -31,5 +31,6 @@ func (s *server) deleteFileTool() tool.Tool {
 }
 
 func (s *server) deleteFile(ctx context.Context, r request, args deleteFileArgs) (tool.Result, error) {
-	return tool.Textf("Successfully deleted %s", args.Path), s.changing.engine.Delete(ctx, r.change(), args.Path, args.Recursive, args.Permanent)
+	err := s.engine.Delete(ctx, r.change(), args.Path, args.Recursive, args.Permanent)
+	return tool.Textf("Successfully deleted %s", args.Path), err
 }

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"strings"
 
 	"github.com/mcptrio/mcptrio/internal/fs/walk"
@@ -28,92 +29,84 @@ func (s *server) directoryTreeTool() tool.Tool {
 // maxTooLarge is how many folders may fail to fit before the reply counts as full.
 const maxTooLarge = 50
 
+// A treeNode is a file or folder in the answer.
+type treeNode struct {
+	Name      string      `json:"name"`
+	Type      string      `json:"type"`
+	Children  []*treeNode `json:"children,omitzero"` // nil only for a file
+	Truncated bool        `json:"truncated,omitzero"`
+}
+
+// directoryTree fills the reply level by level, so that a large tree loses its deepest parts first.
 func directoryTree(ctx context.Context, r request, args directoryTreeArgs) (result tool.Result, err error) {
-	tree := r.tree(args.Path, args.IncludeIgnored)
-	if tree.Exclude, err = r.parseExcludes(args.Path, args.ExcludePatterns); err != nil {
+	tree, err := r.tree(args.Path, args.IncludeIgnored, args.ExcludePatterns)
+	if err != nil {
 		return result, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, searchTime)
+	ctx, cancel := context.WithTimeout(ctx, searchTimeout)
 	defer cancel()
 
 	top := new(treeNode)
-	closed := map[string]*treeNode{"": top} // folders that are shown without their content
-	room, tooLarge := r.Budget()-len("[\n]"), 0
+	truncated := map[string]*treeNode{"": top} // the folders that are shown without their content so far
+	room := r.Budget() - len("[\n]")
+	tooLarge := 0
 	skipped, err := tree.BreadthFirst(ctx, func(f *walk.Folder) bool {
 		children, size := nodesWithin(f, room)
-		if left := len(f.Entries) - len(children); left > 0 && f.Depth > 0 {
-			f.Entries = nil // smaller folders may still fit
+		left := len(f.Entries) - len(children)
+		if left > 0 && f.Depth > 0 {
+			f.Entries = nil // Smaller folders may still fit.
 			tooLarge++
 			return tooLarge < maxTooLarge
-		} else if left > 0 {
+		}
+		if left > 0 {
 			result.Notef("%d more entries of this folder did not fit; list_directory pages through them.", left)
 		}
-		node := closed[f.Path]
-		delete(closed, f.Path)
-		node.children, node.truncated, room = children, false, room-size
+		room -= size
+		truncated[f.Path].Children = children
+		truncated[f.Path].Truncated = false
+		delete(truncated, f.Path)
 		for _, child := range children {
-			if child.isDir {
-				closed[f.Join(child.name)] = child
+			if child.Truncated {
+				truncated[f.Join(child.Name)] = child
 			}
 		}
-		if f.Entries = f.Entries[:len(children)]; f.Depth+1 == args.Depth {
+		f.Entries = f.Entries[:len(children)] // The walk enters only the folders that are left here.
+		if f.Depth+1 == args.Depth {
 			f.Entries = nil
 		}
 		return true
 	})
-	if len(closed) > 0 {
-		result.Notef(`%d folders marked "truncated" are shown without their content; give one as path to see it.`, len(closed))
+	if len(truncated) > 0 {
+		result.Notef(`%d folders marked "truncated" are shown without their content; give one as path to see it.`, len(truncated))
 	}
-	result.Text = string(appendNodes(nil, top.children, 0))
+	result.Text = indentedJSON(top.Children, "")
 	return r.withSkipped(result, skipped, err)
 }
 
-type treeNode struct {
-	name             string
-	isDir, truncated bool
-	children         []*treeNode
-}
-
-// nodesWithin returns as many of a folder's entries as fit the room, and their size.
+// nodesWithin returns as many of a folder's entries as fit the room, and the bytes that they add to the answer.
 func nodesWithin(f *walk.Folder, room int) (nodes []*treeNode, size int) {
-	var text []byte
+	nodes = []*treeNode{}
+	indent := strings.Repeat("  ", 2*f.Depth+1) // Each level is an object in a list.
 	for _, entry := range f.Entries {
-		node := &treeNode{name: entry.Name, isDir: entry.Type.IsDir(), truncated: entry.Type.IsDir()}
-		if text = node.appendTo(text[:0], f.Depth); len(nodes) == 0 {
-			size = len(lineAt(2 * f.Depth)) // before the closing bracket
+		node := &treeNode{Name: entry.Name, Type: "file"}
+		if entry.Type.IsDir() {
+			node = &treeNode{Name: entry.Name, Type: "directory", Children: []*treeNode{}, Truncated: true}
 		}
-		if size+len(text)+len(",") > room {
+		added := len("\n" + indent + indentedJSON(node, indent) + ",")
+		if len(nodes) == 0 { // The list's closing bracket moves to a line of its own.
+			added += len("\n"+indent) - len("  ")
+		}
+		if size+added > room {
 			break
 		}
-		nodes, size = append(nodes, node), size+len(text)+len(",")
+		nodes = append(nodes, node)
+		size += added
 	}
 	return nodes, size
 }
 
-// appendNodes writes indented JSON piece by piece, so that each piece can be measured before it is taken.
-func appendNodes(b []byte, nodes []*treeNode, depth int) []byte {
-	if len(nodes) == 0 {
-		return append(b, "[]"...)
-	}
-	b = append(b, '[')
-	for _, node := range nodes {
-		b = append(node.appendTo(b, depth), ',')
-	}
-	return append(b[:len(b)-1], lineAt(2*depth)+"]"...)
+// indentedJSON encodes nodes, with prefix before each line but the first. Bytes that are not UTF-8 become U+FFFD.
+func indentedJSON(nodes any, prefix string) string {
+	text, _ := json.Marshal(nodes, jsontext.WithIndent("  "), jsontext.WithIndentPrefix(prefix), jsontext.AllowInvalidUTF8(true))
+	return string(text)
 }
-
-func (n *treeNode) appendTo(b []byte, depth int) []byte {
-	outer, inner := lineAt(2*depth+1), lineAt(2*depth+2)
-	b = append(b, outer+"{"+inner+`"name": `...)
-	b, _ = jsontext.AppendQuote(b, n.name) // it puts U+FFFD for bytes that are not UTF-8
-	if !n.isDir {
-		return append(b, ","+inner+`"type": "file"`+outer+"}"...)
-	}
-	b = appendNodes(append(b, ","+inner+`"type": "directory",`+inner+`"children": `...), n.children, depth+1)
-	if n.truncated {
-		b = append(b, ","+inner+`"truncated": true`...)
-	}
-	return append(b, outer+"}"...)
-}
-
-func lineAt(indent int) string { return "\n" + strings.Repeat("  ", indent) }

@@ -37,7 +37,7 @@ func (s *server) editFile(ctx context.Context, r request, args editFileArgs) (re
 		if err := checkNotDocument(path, old); err != nil {
 			return nil, err
 		}
-		edited, notes, err := applyEdits(ctx, old, args, s.encodingName(args.Encoding))
+		edited, notes, err := applyEdits(ctx, old, args, cmp.Or(args.Encoding, s.encoding))
 		if err != nil {
 			return nil, fmt.Errorf("%w\n%s was not changed.", err, path)
 		}
@@ -48,15 +48,16 @@ func (s *server) editFile(ctx context.Context, r request, args editFileArgs) (re
 	if args.DryRun {
 		err = change.Preview(r.box, args.Path, rewrite)
 	} else {
-		err = s.changing.engine.Rewrite(ctx, r.change(), []string{args.Path}, rewrite)
+		err = s.engine.Rewrite(ctx, r.change(), []string{args.Path}, rewrite)
 	}
 	return result, err
 }
 
+// applyEdits makes the edits in memory, in order, and stops at the first that fails.
 func applyEdits(ctx context.Context, content []byte, args editFileArgs, encoding string) (edited edit.Result, notes []string, err error) {
-	const mostScanned = 8 << 30 // each edit searches the whole file, which is locked meanwhile
-	if len(args.Edits)*len(content) > mostScanned {
-		return edited, nil, fmt.Errorf("a file of this size takes at most %d edits in one call; send fewer at a time.", mostScanned/len(content))
+	const maxScanned = 8 << 30 // Each edit searches the whole file, which is locked meanwhile.
+	if len(args.Edits)*len(content) > maxScanned {
+		return edited, nil, fmt.Errorf("a file of this size takes at most %d edits in one call; send fewer at a time.", maxScanned/len(content))
 	}
 	file, err := edit.Open(content, encoding)
 	if err != nil {
@@ -67,7 +68,7 @@ func applyEdits(ctx context.Context, content []byte, args editFileArgs, encoding
 		if err != nil && len(args.Edits) > 1 {
 			err = fmt.Errorf("%w\nThat was edit %d of %d.", err, i+1, len(args.Edits))
 		}
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return edited, nil, err
 		}
 		if note != "" {

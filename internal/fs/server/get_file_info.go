@@ -33,7 +33,8 @@ func getFileInfo(_ context.Context, r request, args getFileInfoArgs) (tool.Resul
 	if err != nil || !entry.Exists {
 		return tool.Result{}, &fs.PathError{Op: "stat", Path: entry.Path, Err: fs.ErrNotExist}
 	}
-	info, created := entry.Info, "unknown"
+	info := entry.Info
+	created := "unknown"
 	if at, known := parent.Created(entry.Name()); known {
 		created = formatTime(at)
 	}

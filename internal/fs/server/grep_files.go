@@ -36,17 +36,17 @@ func (s *server) grepFiles(ctx context.Context, r request, args grepFilesArgs) (
 	if err != nil {
 		return tool.Result{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, searchTime)
+	ctx, cancel := context.WithTimeout(ctx, searchTimeout)
 	defer cancel()
 
-	found := linePage{offset: args.Offset, budget: r.Budget()}
+	found := linePage{Page: r.Page(args.Offset)}
 	var report func(grep.File) bool
 	switch args.Output {
 	case "files":
-		report = func(file grep.File) bool { return found.add(tool.OneLine(file.Path)) }
+		report = func(file grep.File) bool { return found.Add(tool.OneLine(file.Path)) }
 	case "count":
 		search.Limits.Count = math.MaxInt
-		report = func(file grep.File) bool { return found.add(fmt.Sprintf("%s:%d", tool.OneLine(file.Path), file.Count)) }
+		report = func(file grep.File) bool { return found.Add(fmt.Sprintf("%s:%d", tool.OneLine(file.Path), file.Count)) }
 	default:
 		search.Limits = grep.Limits{Bytes: r.Budget(), Context: args.Context, Count: min(args.Offset, math.MaxInt-1) + 1}
 		report = func(file grep.File) bool { return found.addFile(ctx, search, file) }
@@ -57,7 +57,7 @@ func (s *server) grepFiles(ctx context.Context, r request, args grepFilesArgs) (
 	} else {
 		skipped, err = search.Run(ctx, report)
 	}
-	result := found.result()
+	result := searchResult(found.Page, found.more)
 	if found.clipped {
 		result.Notef("Lines over %d bytes are cut at the … marks.", grep.MaxLine)
 	}
@@ -67,10 +67,11 @@ func (s *server) grepFiles(ctx context.Context, r request, args grepFilesArgs) (
 	if found.invalid {
 		result.Notef("Some lines are not valid UTF-8; encoding shows them.")
 	}
-	if found.seen == 0 && !args.Literal && strings.Contains(args.Pattern, `\r`) {
+	matches, _ := found.Next()
+	if matches == 0 && !args.Literal && strings.Contains(args.Pattern, `\r`) {
 		result.Notef(`CRLF ends a line, so \r never matches its CR.`)
 	}
-	if found.seen == 0 && !args.Literal && strings.Contains(args.Pattern, `\|`) {
+	if matches == 0 && !args.Literal && strings.Contains(args.Pattern, `\|`) {
 		result.Notef(`\| matches a bar. For alternatives, write a|b.`)
 	}
 	return r.withSkipped(result, skipped, err)
@@ -80,16 +81,19 @@ func (s *server) grepFiles(ctx context.Context, r request, args grepFilesArgs) (
 // the first are absolute, since every tool takes a relative path to start there.
 func (r request) searchEveryRoot(ctx context.Context, search grep.Search, query contentQuery, report func(grep.File) bool) (*walk.Skipped, error) {
 	roots := r.box.Roots()
-	shared, all := walk.ShareRoots(roots), new(walk.Skipped)
-	outcome, goOn := grep.ErrNoFiles, true
+	shared := walk.ShareRoots(roots)
+	all := new(walk.Skipped)
+	outcome := grep.ErrNoFiles // until some root has a file to search
+	goOn := true
 	for i, root := range roots {
 		if !goOn || !shared.Claim(root.Path) {
 			continue
 		}
-		var err error
-		if search.Tree, err = r.treeToSearch(root.Path, query); err != nil {
+		tree, err := r.treeToSearch(root.Path, query)
+		if err != nil {
 			return nil, err
 		}
+		search.Tree = tree
 		search.Tree.Shared = shared
 		prefix := ""
 		if i > 0 {
@@ -114,43 +118,60 @@ func (r request) searchEveryRoot(ctx context.Context, search grep.Search, query 
 	return all, outcome
 }
 
-// A linePage is a page whose results are matching lines.
+// A linePage is a page whose items are matching lines, each with its context.
 type linePage struct {
-	page
-	clipped, narrowed, invalid bool
+	*tool.Page
+	more     bool // the last file has matches past those that the search returned
+	clipped  bool // a long line was cut
+	narrowed bool // a match lost some of its context
+	invalid  bool // a line is not UTF-8
 }
 
+// addFile adds a file's matches, and reports whether the page wants more.
 func (p *linePage) addFile(ctx context.Context, search grep.Search, file grep.File) bool {
-	skip := max(0, p.offset-p.seen)
-	if p.seen += min(skip, file.Count); skip >= file.Count {
+	seen, _ := p.Next()
+	skip := max(0, p.Offset-seen)
+	for range min(skip, file.Count) {
+		p.Add() // An earlier page has shown this match.
+	}
+	if skip >= file.Count {
 		return true
 	}
-	if skip > 0 { // only now is it known that the page starts inside this file
-		search.Tree.Path, search.Limits.Skip, file.Hits = file.RealPath, skip, nil
-		_, _ = search.Run(ctx, func(again grep.File) bool { file.Found = again.Found; return true }) // if it fails, the next page tries again
+	if skip > 0 { // The page starts inside this file, so it is searched again from there. If that fails, the next page tries.
+		search.Tree.Path = file.RealPath
+		search.Limits.Skip = skip
+		file.Hits = nil
+		_, _ = search.Run(ctx, func(again grep.File) bool {
+			file.Found = again.Found
+			return true
+		})
 	}
-	path, next := tool.OneLine(file.Path), 0
+	path := tool.OneLine(file.Path)
+	nextLine := 0
 	for _, hit := range file.Hits {
 		lines := linesOf(path, hit)
-		for p.text.Len() == 0 && len(lines) > p.budget && len(hit) > 1 { // the match must show, if not all its context
-			hit, p.narrowed = hit.Narrower(), true
+		for p.Len() == 0 && len(lines) > p.Room() && len(hit) > 1 { // The match must show, if not all its context.
+			hit = hit.Narrower()
 			lines = linesOf(path, hit)
+			p.narrowed = true
 		}
-		if search.Limits.Context > 0 && p.text.Len() > 0 && hit[0].Number != next {
+		if search.Limits.Context > 0 && p.Len() > 0 && hit[0].Number != nextLine {
 			lines = "--\n" + lines
 		}
-		if !p.add(lines) {
+		if !p.Add(lines) {
 			return false
 		}
-		next = hit[len(hit)-1].Number + 1
+		nextLine = hit[len(hit)-1].Number + 1
 		for _, line := range hit {
-			p.clipped, p.invalid = p.clipped || line.Clipped, p.invalid || !utf8.ValidString(line.Text)
+			p.clipped = p.clipped || line.Clipped
+			p.invalid = p.invalid || !utf8.ValidString(line.Text)
 		}
 	}
-	p.full = file.Count > skip+len(file.Hits)
-	return !p.full
+	p.more = file.Count > skip+len(file.Hits)
+	return !p.more
 }
 
+// linesOf writes a match as PATH:LINE:TEXT, and its context as PATH-LINE-TEXT.
 func linesOf(path string, hit grep.Hit) string {
 	lines := make([]string, len(hit))
 	for i, line := range hit {

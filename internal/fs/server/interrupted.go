@@ -7,14 +7,13 @@ import (
 	"time"
 
 	"github.com/mcptrio/mcptrio/internal/history/change"
-	"github.com/mcptrio/mcptrio/pkg/serve"
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
 // noteInterruptions tells the first change that follows an interrupted one what that has left.
 func (s *server) noteInterruptions(r request, result *tool.Result) {
-	found, err := s.changing.engine.NewInterruptions(r.change())
-	if err != nil { // the change itself has been made
+	found, err := s.engine.NewInterruptions(r.change())
+	if err != nil { // The call does not fail, since its own change has been made.
 		slog.Warn("cannot look for interrupted changes", "cause", err)
 	}
 	for _, interruption := range found {
@@ -27,19 +26,7 @@ func noteInterruption(result *tool.Result, interruption change.Interruption) {
 	result.Notef("The %s. What to do: %s.", state, advice)
 }
 
-// checkInterruptions is for doctor. An interrupted change is no fault of the configuration.
-func (s *server) checkInterruptions() (findings []serve.Finding) {
-	found, err := s.changing.engine.Interruptions(s.grants.Fixed())
-	if err != nil {
-		return []serve.Finding{{Subject: "history", Detail: "cannot be read: " + err.Error()}}
-	}
-	for _, interruption := range found {
-		state, advice := describeInterruption(interruption)
-		findings = append(findings, serve.Finding{Subject: "history", Detail: "the " + state, Remedy: advice})
-	}
-	return findings
-}
-
+// describeInterruption says what an interrupted change has left, and what to do about it.
 func describeInterruption(i change.Interruption) (state, advice string) {
 	state = fmt.Sprintf("%s of %s was interrupted, and could not be rolled back for %s, which may have been changed or moved since and may hold some of that change",
 		i.Tool, i.Time.Format(time.RFC3339), namePaths(i.Left, ", "))
@@ -54,12 +41,12 @@ func describeInterruption(i change.Interruption) (state, advice string) {
 
 // namePaths names the first few paths, and counts the rest.
 func namePaths(paths []string, separator string) string {
-	const mostNamed = 3
+	const maxNamed = 3
 	var named []string
-	for _, path := range paths[:min(len(paths), mostNamed)] {
+	for _, path := range paths[:min(len(paths), maxNamed)] {
 		named = append(named, tool.OneLine(path))
 	}
-	if more := len(paths) - mostNamed; more > 0 {
+	if more := len(paths) - maxNamed; more > 0 {
 		return fmt.Sprintf("%s and %d more", strings.Join(named, separator), more)
 	}
 	return strings.Join(named, separator)

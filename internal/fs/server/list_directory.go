@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 	"github.com/mcptrio/mcptrio/pkg/tool"
@@ -38,6 +37,11 @@ func listDirectory(_ context.Context, r request, args listDirectoryArgs) (tool.R
 	})
 }
 
+// listFolder is list_directory outside a tool call, for a folder that is read as a resource.
+func listFolder(box *sandbox.Sandbox, path string, maxOutput int) (tool.Result, error) {
+	return listDirectory(context.Background(), request{Call: &tool.Call{MaxOutput: maxOutput}, box: box}, listDirectoryArgs{Path: path})
+}
+
 func entryTag(entry sandbox.DirEntry) string {
 	if entry.Type.IsDir() {
 		return "[DIR] "
@@ -45,30 +49,24 @@ func entryTag(entry sandbox.DirEntry) string {
 	return "[FILE] "
 }
 
-// listingPage returns the rows from offset on that fit the budget. A row comes in two parts, which spares joining them.
+// listingPage returns the rows that fit the budget, from offset on, which counts from 1.
 func listingPage(listing sandbox.Listing, offset, budget int, row func(i int) (tag, rest string)) (tool.Result, error) {
-	first, total := max(offset, 1)-1, len(listing.Entries)
+	first := max(offset, 1) - 1
+	total := len(listing.Entries)
 	if first > 0 && first >= total {
 		return tool.Result{}, fmt.Errorf("offset %d is past the end: the folder has %d entries", offset, total)
 	}
 	var result tool.Result
-	var rows strings.Builder
-	rows.Grow(max(min(budget, 32*(total-first)), 0))
+	page := tool.Page{Budget: budget}
 	for i := first; i < total; i++ {
-		tag, rest := row(i)
-		if i > first {
-			if rows.Len()+1+len(tag)+len(rest) > budget {
-				result.Notef("Entries %d to %d of %d. To go on, use offset=%d", first+1, i, total, i+1)
-				break
-			}
-			rows.WriteByte('\n')
+		if !page.Add(row(i)) {
+			result.Notef("Entries %d to %d of %d. To go on, use offset=%d", first+1, i, total, i+1)
+			break
 		}
-		rows.WriteString(tag)
-		rows.WriteString(rest)
 	}
 	if len(listing.Hidden) > 0 {
 		result.Notef("Entries hidden by the server's policy: %d.", len(listing.Hidden))
 	}
-	result.Text = rows.String()
+	result.Text = page.Text()
 	return result, nil
 }

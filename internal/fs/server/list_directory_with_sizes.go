@@ -32,7 +32,7 @@ func (s *server) listDirectoryWithSizesTool() tool.Tool {
 type sizedEntry struct {
 	sandbox.DirEntry
 	size    int64
-	nameKey []byte
+	nameKey []byte // sorts as the name does in a dictionary
 }
 
 func listDirectoryWithSizes(ctx context.Context, r request, args listDirectoryWithSizesArgs) (tool.Result, error) {
@@ -52,15 +52,18 @@ func listDirectoryWithSizes(ctx context.Context, r request, args listDirectoryWi
 		if err := ctx.Err(); err != nil {
 			return tool.Result{}, err
 		}
-		if entries[i] = (sizedEntry{DirEntry: entry, size: entrySize(r.box, dir, entry.Name)}); !entry.Type.IsDir() {
-			files, combined = files+1, combined+entries[i].size
+		entries[i] = sizedEntry{DirEntry: entry, size: entrySize(r.box, dir, entry.Name)}
+		if !entry.Type.IsDir() {
+			files++
+			combined += entries[i].size
 		}
 	}
 	sortEntries(entries, args.SortBy)
 
 	totals := fmt.Sprintf("\nTotal: %d files, %d directories\nCombined size: %s", files, len(entries)-files, formatSize(combined))
 	result, err := listingPage(listing, args.Offset, r.Budget()-len(totals)-1, func(i int) (string, string) {
-		entry, size := &entries[i], ""
+		entry := &entries[i]
+		size := ""
 		if !entry.Type.IsDir() {
 			size = fmt.Sprintf("%10s", formatSize(entry.size))
 		}
@@ -79,31 +82,26 @@ func entrySize(box *sandbox.Sandbox, dir *sandbox.Dir, name string) int64 {
 	if !info.IsLink() {
 		return info.Size
 	}
-	target, err := box.Resolve(dir.Join(name), sandbox.Read)
+	target, err := locate(box, dir.Join(name), sandbox.Read)
 	if err != nil {
 		return 0
 	}
-	defer target.Close()
 	return target.Info.Size
 }
 
 // sortEntries puts the largest first, or names in a dictionary's order. Ties are in byte order, so that pages agree.
 func sortEntries(entries []sizedEntry, by string) {
-	if by == "name" {
-		collator, keys := collate.New(language.Und), new(collate.Buffer)
-		for i := range entries {
-			entries[i].nameKey = collator.KeyFromString(keys, entries[i].Name)
-		}
+	if by == "size" {
+		slices.SortFunc(entries, func(a, b sizedEntry) int { return cmp.Or(cmp.Compare(b.size, a.size), cmp.Compare(a.Name, b.Name)) })
+		return
+	}
+	collator := collate.New(language.Und)
+	var keys collate.Buffer
+	for i := range entries {
+		entries[i].nameKey = collator.KeyFromString(&keys, entries[i].Name)
 	}
 	slices.SortFunc(entries, func(a, b sizedEntry) int {
-		order := cmp.Compare(b.size, a.size)
-		if by == "name" {
-			order = bytes.Compare(a.nameKey, b.nameKey)
-		}
-		if order != 0 {
-			return order
-		}
-		return cmp.Compare(a.Name, b.Name)
+		return cmp.Or(bytes.Compare(a.nameKey, b.nameKey), cmp.Compare(a.Name, b.Name))
 	})
 }
 
@@ -112,9 +110,11 @@ func formatSize(size int64) string {
 	if size < 1024 {
 		return fmt.Sprintf("%d B", size)
 	}
-	value, units := float64(size)/1024, "KMGT"
-	for ; value >= 1024 && len(units) > 1; units = units[1:] {
+	value := float64(size) / 1024
+	units := "KMGT"
+	for value >= 1024 && len(units) > 1 {
 		value /= 1024
+		units = units[1:]
 	}
 	return fmt.Sprintf("%.2f %cB", math.Round(value*100)/100, units[0])
 }

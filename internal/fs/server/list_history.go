@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/mcptrio/mcptrio/internal/history"
@@ -29,40 +28,38 @@ func (s *server) listHistoryTool() tool.Tool {
 	}, s.listHistory)
 }
 
-// historyPage keeps a listing short, since it is nearly always a recent change that is wanted.
-const historyPage = 50
+// maxListedChanges keeps a listing short, since it is nearly always a recent change that is wanted.
+const maxListedChanges = 50
 
 func (s *server) listHistory(ctx context.Context, r request, args listHistoryArgs) (result tool.Result, err error) {
 	concerns := func(history.Target) bool { return true }
 	if args.Path != "" {
-		entry, err := r.box.Resolve(args.Path, sandbox.Read)
+		entry, err := locate(r.box, args.Path, sandbox.Read)
 		if err != nil {
 			return result, err
 		}
-		_ = entry.Close()
 		concerns = func(t history.Target) bool {
 			return sandbox.Contains(entry.Path, string(t.Path)) || t.Kind == history.Folder && sandbox.Contains(string(t.Path), entry.Path)
 		}
 	}
-	var lines []string
-	size, last := 0, ""
-	err = s.changing.engine.History(r.change(), func(listed change.Listed) bool {
+	page := tool.Page{Budget: r.Budget(), Limit: maxListedChanges}
+	lastID := ""
+	err = s.engine.History(r.change(), func(listed change.Listed) bool {
 		if args.Before != "" && listed.ID >= args.Before || !slices.ContainsFunc(listed.Targets, concerns) {
 			return ctx.Err() == nil
 		}
-		line := describeChange(listed)
-		if size += len(line) + 1; len(lines) == historyPage || size > r.Budget() && len(lines) > 0 {
-			result.Notef("There are older changes: go on with before=%s.", last)
+		if !page.Add(describeChange(listed)) {
+			result.Notef("There are older changes: go on with before=%s.", lastID)
 			return false
 		}
-		lines, last = append(lines, line), listed.ID
+		lastID = listed.ID
 		return true
 	})
-	result.Text = cmp.Or(strings.Join(lines, "\n"), "No changes found")
+	result.Text = cmp.Or(page.Text(), "No changes found")
 	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return result, err
 	}
-	interruptions, err := s.changing.engine.Interruptions(r.box)
+	interruptions, err := s.engine.Interruptions(r.box)
 	for _, interruption := range interruptions {
 		if interruption.Client == r.Caller.Name && slices.ContainsFunc(interruption.Targets, concerns) {
 			noteInterruption(&result, interruption)
@@ -71,6 +68,7 @@ func (s *server) listHistory(ctx context.Context, r request, args listHistoryArg
 	return result, err
 }
 
+// describeChange returns a change's line in the history.
 func describeChange(c change.Listed) string {
 	var paths []string
 	for _, target := range c.Targets {

@@ -37,7 +37,7 @@ func (s *server) checkLookAlikes(box *sandbox.Sandbox, targets []target) (notes 
 			continue
 		}
 		asked, used := tool.OneLine(t.path), tool.OneLine(found.Path)
-		if (t.permanent || s.changing.noHistory) && plainText(typed.Path) != plainText(found.Path) {
+		if (t.permanent || s.noHistory) && plainText(typed.Path) != plainText(found.Path) {
 			return nil, fmt.Errorf("%s does not exist as typed, and this change cannot be undone, so nothing was changed. If you mean its look-alike, give that exactly: %s", asked, used)
 		}
 		notes = append(notes, fmt.Sprintf("%s did not exist as typed, so its look-alike was used: %s", asked, used))

@@ -30,9 +30,10 @@ func (s *server) moveFileTool() tool.Tool {
 
 func (s *server) moveFile(ctx context.Context, r request, args moveFileArgs) (tool.Result, error) {
 	destination := r.newPath(args.Source, args.Destination)
+	err := s.engine.Move(ctx, r.change(), args.Source, destination)
 	result := tool.Textf("Successfully moved %s to %s", args.Source, destination)
 	noteNotConverted(&result, args.Source, destination)
-	return result, s.changing.engine.Move(ctx, r.change(), args.Source, destination)
+	return result, err
 }
 
 // newPath returns the full new path of a move or a copy. A destination with a final slash is a folder to put the

@@ -12,6 +12,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/mcptrio/mcptrio/internal/fs/document"
+	"github.com/mcptrio/mcptrio/internal/fs/reading"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
@@ -51,16 +52,18 @@ func readMediaFile(ctx context.Context, r request, args readMediaFileArgs) (tool
 		}
 		return result, nil
 	}
-	mediaType := mediaTypeOf(file.Path(), content)
-	switch byName, _ := mediaTypeByName(file.Path()); {
+	mediaType := reading.MediaTypeOf(file.Path(), content)
+	byName, _ := reading.MediaTypeByName(file.Path())
+	switch {
 	case isPicture(byName) && errors.Is(err, image.ErrFormat):
 		return tool.Result{}, fmt.Errorf("%s holds %s, despite its name; save it as PNG or JPEG, or if it is text use read_text_file", file.Path(), mediaType)
 	case isPicture(byName), isPicture(mediaType):
 		return tool.Result{}, fmt.Errorf("cannot read %s as an image: %w", file.Path(), err)
-	case len(content) > maxBlob:
-		return tool.Result{}, fmt.Errorf("%s is %s, and hosts take at most %s in one reply. Use a smaller copy, or read_text_file for a document", file.Path(), formatSize(int64(len(content))), formatSize(maxBlob))
+	case len(content) > reading.MaxBlob:
+		return tool.Result{}, fmt.Errorf("%s is %s, and hosts take at most %s in one reply. Use a smaller copy, or read_text_file for a document", file.Path(), formatSize(int64(len(content))), formatSize(reading.MaxBlob))
 	}
-	switch data := base64.StdEncoding.EncodeToString(content); {
+	data := base64.StdEncoding.EncodeToString(content)
+	switch {
 	case mediaType == "image/svg+xml":
 		return tool.Result{Media: mcp.NewImageContent(data, mediaType)}, nil
 	case strings.HasPrefix(mediaType, "audio/"):

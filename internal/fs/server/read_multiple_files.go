@@ -27,9 +27,10 @@ const sectionBreak = "\n---\n"
 type section struct {
 	text  string
 	notes []string
-	cut   bool
+	cut   bool // the file has more text
 }
 
+// size returns the bytes that the section takes in the reply.
 func (c section) size() int {
 	return len(c.text) + len(sectionBreak) + len(strings.Join(c.notes, "\n")) + min(len(c.notes), 1)
 }
@@ -52,15 +53,18 @@ func (s *server) readMultipleFiles(ctx context.Context, r request, args readMult
 		if next.size() > room && i > 0 {
 			break
 		}
-		if sections, room = append(sections, next), room-next.size(); tooLarge && next.cut {
+		sections = append(sections, next)
+		room -= next.size()
+		if tooLarge && next.cut {
 			large = append(large, i)
 		}
 	}
 	for done, i := range large {
 		share := room / (len(large) - done)
-		longer := s.readSection(ctx, r, args.Paths[i], max(share-sectionSlack, 0))
+		longer := s.readSection(ctx, r, args.Paths[i], share-sectionSlack)
 		if growth := longer.size() - sections[i].size(); growth <= room {
-			sections[i], room = longer, room-growth
+			sections[i] = longer
+			room -= growth
 		}
 	}
 
@@ -70,7 +74,8 @@ func (s *server) readMultipleFiles(ctx context.Context, r request, args readMult
 	}
 	texts := make([]string, len(sections))
 	for i, c := range sections {
-		texts[i], result.Notes = c.text, append(result.Notes, c.notes...)
+		texts[i] = c.text
+		result.Notes = append(result.Notes, c.notes...)
 	}
 	result.Text = strings.Join(texts, sectionBreak)
 	return result, nil
@@ -79,18 +84,19 @@ func (s *server) readMultipleFiles(ctx context.Context, r request, args readMult
 // sectionSlack is room for the notes that a section can gain when it shows more.
 const sectionSlack = 200
 
+// readSection returns as much of a file as fits the budget, or the reason why it cannot be read.
 func (s *server) readSection(ctx context.Context, r request, path string, budget int) section {
-	page, err := s.firstPage(ctx, r.box, path, max(budget, 0))
+	page, err := s.reader.FirstPage(ctx, r.box, path, budget)
 	name := tool.OneLine(path)
 	if err != nil {
 		return section{text: fmt.Sprintf("%s: Error - %v", name, explain(err))}
 	}
 	c := section{text: name + ":\n" + page.Text + "\n", cut: page.More}
 	if page.More {
-		c.notes = append(c.notes, fmt.Sprintf("%s: more follows. To go on, use read_text_file with %s", name, page.onward()))
+		c.notes = append(c.notes, fmt.Sprintf("%s: more follows. To go on, use read_text_file with %s", name, page.NextArguments()))
 	}
 	if page.Invalid {
-		c.notes = append(c.notes, name+": "+page.invalidNote())
+		c.notes = append(c.notes, name+": "+page.InvalidNote())
 	}
 	return c
 }

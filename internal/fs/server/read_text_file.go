@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/mcptrio/mcptrio/internal/fs/reading"
 	"github.com/mcptrio/mcptrio/internal/fs/text"
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
@@ -46,7 +47,7 @@ func (s *server) readTextFile(ctx context.Context, r request, args readTextFileA
 		Budget:   r.Budget(),
 		Numbered: args.LineNumbers,
 	}
-	page, err := s.readPage(ctx, r.box, args.Path, textRead{window, args.Tail > 0, args.Encoding})
+	page, err := s.reader.Page(ctx, r.box, args.Path, reading.Request{Window: window, Tail: args.Tail > 0, Encoding: args.Encoding})
 	if err != nil {
 		return tool.Result{}, err
 	}
@@ -54,33 +55,34 @@ func (s *server) readTextFile(ctx context.Context, r request, args readTextFileA
 	linesLeft := window.Lines - (page.Next.Line - page.From.Line)
 	switch {
 	case page.More && (args.Head == 0 || linesLeft > 0):
-		result.Notes = []string{onwardNote(&page, args, linesLeft)}
-	case args.Head > 0: // head and tail answer as the official server's do
+		result.Notes = []string{nextPageNote(&page, args, linesLeft)}
+	case args.Head > 0: // With head or tail, the text ends as the official server's does.
 		result.Text = strings.TrimSuffix(page.Text, "\n")
 	case args.Tail > 0:
 		result.Text = strings.TrimSuffix(strings.ReplaceAll(page.Text, "\r\n", "\n"), "\n")
 	}
-	if page.skipped > 0 {
-		result.Notef("This starts at line %d. For the lines before it that did not fit, use offset=%d limit=%d in place of tail.", page.From.Line, page.From.Line-page.skipped, page.skipped)
+	if page.Skipped > 0 {
+		result.Notef("This starts at line %d. For the lines before it that did not fit, use offset=%d limit=%d in place of tail.", page.From.Line, page.From.Line-page.Skipped, page.Skipped)
 	}
 	if page.Invalid {
-		result.Notes = append(result.Notes, page.invalidNote())
+		result.Notes = append(result.Notes, page.InvalidNote())
 	}
 	return result, nil
 }
 
-func onwardNote(page *filePage, args readTextFileArgs, linesLeft int) string {
-	onward := page.onward()
+// nextPageNote gives the arguments that read the rest of what the call asked for.
+func nextPageNote(page *reading.Page, args readTextFileArgs, linesLeft int) string {
+	next := page.NextArguments()
 	switch {
 	case args.Tail > 0:
-		onward += " in place of tail"
+		next += " in place of tail"
 	case args.Head > 0:
-		onward += fmt.Sprintf(" head=%d", linesLeft)
+		next += fmt.Sprintf(" head=%d", linesLeft)
 	case linesLeft > 0:
-		onward += fmt.Sprintf(" limit=%d", linesLeft)
+		next += fmt.Sprintf(" limit=%d", linesLeft)
 	}
 	if args.SkipBytes > 0 && page.Next.Byte == 0 {
-		onward += " skipBytes=0"
+		next += " skipBytes=0"
 	}
-	return fmt.Sprintf("More follows (%s in all). To go on, use %s", formatSize(page.size), onward)
+	return fmt.Sprintf("More follows (%s in all). To go on, use %s", formatSize(page.Size), next)
 }

@@ -43,7 +43,7 @@ func (s *server) replaceInFiles(ctx context.Context, r request, args replaceInFi
 	if err != nil {
 		return tool.Result{}, err
 	}
-	matching, cancel := context.WithTimeout(ctx, searchTime) // the engine, once it has every new text, may take longer
+	matching, cancel := context.WithTimeout(ctx, searchTimeout) // Writing the files is not bound by it.
 	defer cancel()
 	replacer, err := grep.NewReplacer(matching, search.Pattern, args.Replacement, args.Literal)
 	if err != nil {
@@ -54,20 +54,21 @@ func (s *server) replaceInFiles(ctx context.Context, r request, args replaceInFi
 		return r.withSkipped(tool.Result{Text: noMatches}, skipped, err)
 	}
 
-	work := replacing{request: r, replacer: replacer, search: &search, files: map[string]replaced{}}
+	job := replaceJob{request: r, replacer: replacer, search: &search, files: map[string]replacedFile{}}
 	if args.DryRun {
 		for i := 0; i < len(paths) && err == nil; i++ {
-			err = change.Preview(r.box, paths[i], work.rewrite)
+			err = change.Preview(r.box, paths[i], job.rewrite)
 		}
 	} else {
-		err = s.changing.engine.Rewrite(ctx, r.change(), paths, work.rewrite)
+		err = s.engine.Rewrite(ctx, r.change(), paths, job.rewrite)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		return tool.Result{}, errTooSlow
-	} else if err != nil {
+	}
+	if err != nil {
 		return tool.Result{}, fmt.Errorf("%w\nreplace_in_files changes all files or none. To leave files out, narrow path or pass glob=!NAME.", explain(err))
 	}
-	return r.withSkipped(work.result(paths, args.DryRun), skipped, nil)
+	return r.withSkipped(job.result(paths, args.DryRun), skipped, nil)
 }
 
 // filesToReplace fails unless it finds all the files, since some of them would be half a refactoring.
@@ -92,44 +93,48 @@ func filesToReplace(ctx context.Context, search grep.Search) (paths []string, sk
 	return paths, skipped, err
 }
 
-type replacing struct {
+// A replaceJob gives the engine each file's new content, and keeps what the answer will say of it.
+type replaceJob struct {
 	request
 	replacer *grep.Replacer
 	search   *grep.Search
-	files    map[string]replaced // by path, since a file that changes meanwhile is done again
+	files    map[string]replacedFile // by path, since a file that changes meanwhile is done again
 	diffSize int
 }
 
-type replaced struct {
+type replacedFile struct {
 	matches int
 	diff    edit.Diff // empty once the reply is full
 }
 
-func (w *replacing) rewrite(path string, old []byte) ([]byte, error) {
-	if err := checkNotDocument(path, old); err != nil { // it became one after the search
+// rewrite is the job's [change.Rewriter].
+func (j *replaceJob) rewrite(path string, old []byte) ([]byte, error) {
+	if err := checkNotDocument(path, old); err != nil { // It may have become one since the search.
 		return nil, err
 	}
-	edited, matches, err := w.apply(old)
+	edited, matches, err := j.apply(old)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", tool.OneLine(path), err)
 	}
-	w.diffSize -= len(w.files[path].diff.Text)
-	if delete(w.files, path); edited.Changed() {
-		file := replaced{matches: matches}
-		if w.diffSize < w.Budget() {
-			file.diff = edited.Diff(tool.OneLine(path), w.Budget())
+	j.diffSize -= len(j.files[path].diff.Text)
+	delete(j.files, path)
+	if edited.Changed() {
+		file := replacedFile{matches: matches}
+		if j.diffSize < j.Budget() {
+			file.diff = edited.Diff(tool.OneLine(path), j.Budget())
 		}
-		w.files[path], w.diffSize = file, w.diffSize+len(file.diff.Text)
+		j.files[path] = file
+		j.diffSize += len(file.diff.Text)
 	}
 	return edited.Content, nil
 }
 
-func (w *replacing) apply(old []byte) (edited edit.Result, matches int, err error) {
-	file, err := edit.Open(old, w.search.EncodingOf(bytes.NewReader(old), int64(len(old))))
+func (j *replaceJob) apply(old []byte) (edited edit.Result, matches int, err error) {
+	file, err := edit.Open(old, j.search.EncodingOf(bytes.NewReader(old), int64(len(old))))
 	if err != nil {
 		return edited, 0, err
 	}
-	splices, err := w.replacer.Splices(file.Text(), w.box.MaxFileSize())
+	splices, err := j.replacer.Splices(file.Text(), j.box.MaxFileSize())
 	if err != nil {
 		return edited, 0, err
 	}
@@ -140,22 +145,25 @@ func (w *replacing) apply(old []byte) (edited edit.Result, matches int, err erro
 	return edited, len(splices), err
 }
 
-func (w *replacing) result(paths []string, dryRun bool) tool.Result {
-	if len(w.files) == 0 {
+// result joins the diffs that fit the reply, and counts all the matches.
+func (j *replaceJob) result(paths []string, dryRun bool) tool.Result {
+	if len(j.files) == 0 {
 		return tool.Result{Text: "The replacement changes nothing."}
 	}
 	var diff strings.Builder
 	matches, shown, omitted := 0, 0, 0
 	for _, path := range paths {
-		file := w.files[path]
-		if matches += file.matches; file.diff.Text != "" && (shown == 0 || diff.Len()+len(file.diff.Text) <= w.Budget()*3/4) {
+		file := j.files[path]
+		matches += file.matches
+		if file.diff.Text != "" && (shown == 0 || diff.Len()+len(file.diff.Text) <= j.Budget()*3/4) {
 			diff.WriteString(file.diff.Text)
-			shown, omitted = shown+1, omitted+file.diff.Omitted
+			shown++
+			omitted += file.diff.Omitted
 		}
 	}
-	result := w.diffResult(edit.Diff{Text: diff.String(), Omitted: omitted}, dryRun)
-	result.Notef("Matches: %d. Files: %d.", matches, len(w.files))
-	if shown < len(w.files) {
+	result := j.diffResult(edit.Diff{Text: diff.String(), Omitted: omitted}, dryRun)
+	result.Notef("Matches: %d. Files: %d.", matches, len(j.files))
+	if shown < len(j.files) {
 		result.Notef("The diff has room for %d of those files.", shown)
 	}
 	return result

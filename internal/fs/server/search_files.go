@@ -26,23 +26,24 @@ func (s *server) searchFilesTool() tool.Tool {
 }
 
 func searchFiles(ctx context.Context, r request, args searchFilesArgs) (result tool.Result, err error) {
-	tree := r.tree(args.Path, args.IncludeIgnored)
-	if tree.Only, err = walk.ParseSearch(r.globBelow(args.Path, args.Pattern)); err != nil {
+	tree, err := r.tree(args.Path, args.IncludeIgnored, args.ExcludePatterns)
+	if err != nil {
 		return result, err
 	}
-	if tree.Exclude, err = r.parseExcludes(args.Path, args.ExcludePatterns); err != nil {
+	tree.Only, err = walk.ParseSearch(r.globBelow(args.Path, args.Pattern))
+	if err != nil {
 		return result, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, searchTime)
+	ctx, cancel := context.WithTimeout(ctx, searchTimeout)
 	defer cancel()
 
-	found := page{offset: args.Offset, budget: r.Budget()}
+	page := r.Page(args.Offset)
 	skipped, err := tree.Parallel(ctx, func(f *walk.Folder, entry sandbox.DirEntry) walk.Report {
 		if !tree.Only.Match(f.Path, entry.Name, entry.Type.IsDir()) {
 			return nil
 		}
 		line := tool.OneLine(f.Dir.Join(entry.Name))
-		return func(*walk.Skipped) bool { return found.add(line) }
+		return func(*walk.Skipped) bool { return page.Add(line) }
 	})
-	return r.withSkipped(found.result(), skipped, err)
+	return r.withSkipped(searchResult(page, false), skipped, err)
 }

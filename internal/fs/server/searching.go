@@ -8,39 +8,17 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spf13/pflag"
-
 	"github.com/mcptrio/mcptrio/internal/fs/grep"
-	"github.com/mcptrio/mcptrio/internal/fs/index"
 	"github.com/mcptrio/mcptrio/internal/fs/text"
 	"github.com/mcptrio/mcptrio/internal/fs/walk"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
-	"github.com/mcptrio/mcptrio/pkg/serve"
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
-// searchTime ends a search well before the 60 seconds after which hosts give up on a call.
-const searchTime = 30 * time.Second
+// searchTimeout ends a search well before the 60 seconds after which hosts give up on a call.
+const searchTimeout = 30 * time.Second
 
 const noMatches = "No matches found"
-
-// searching is the state of the tools that search trees.
-type searching struct {
-	indexMemory serve.Size
-	index       *index.Index
-	listings    *index.Listings
-}
-
-func (s *searching) declareFlags(flags *pflag.FlagSet) {
-	s.indexMemory = 128_000_000
-	flags.Var(&s.indexMemory, "index-memory", "memory for the index that speeds up repeated listings and searches; 0 turns it off")
-}
-
-func (s *server) searchingTools() []tool.Tool {
-	s.searching.index = index.New(int64(s.searching.indexMemory))
-	s.searching.listings = index.NewListings(int64(s.searching.indexMemory))
-	return []tool.Tool{s.directoryTreeTool(), s.searchFilesTool(), s.grepFilesTool(), s.replaceInFilesTool()}
-}
 
 // A contentQuery is the arguments that pick out lines of files.
 type contentQuery struct {
@@ -52,23 +30,26 @@ type contentQuery struct {
 	Encoding       string          `json:"encoding,omitempty" doc:"Of files that are not UTF-8"`
 }
 
+// newSearch prepares the search of a file or folder, for grep_files and replace_in_files alike.
 func (s *server) newSearch(r request, path string, query contentQuery) (search grep.Search, err error) {
-	search = grep.Search{Encoding: s.encoding, OtherEncoding: query.Encoding, Index: s.searching.index}
+	search = grep.Search{Encoding: s.encoding, OtherEncoding: query.Encoding, Index: s.index}
 	if _, err := text.EncodingOf(nil, query.Encoding); err != nil {
 		return search, err
 	}
-	if query.Glob.WasJSON {
-		return search, errors.New("'glob' is one string, not a list; put several patterns in braces, as in {*.c,*.tsx}")
-	}
-	if search.Tree, err = r.treeToSearch(path, query); err != nil {
+	search.Tree, err = r.treeToSearch(path, query)
+	if err != nil {
 		return search, err
 	}
 	search.Pattern, err = grep.Compile(query.Pattern, query.Literal, query.IgnoreCase)
 	return search, err
 }
 
+// treeToSearch returns the walk of a path, narrowed by the query's glob.
 func (r request) treeToSearch(path string, query contentQuery) (walk.Tree, error) {
-	tree := r.tree(path, query.IncludeIgnored)
+	tree := walk.Tree{Box: r.box, Listings: r.listings, Path: path, IncludeIgnored: query.IncludeIgnored}
+	if query.Glob.WasJSON {
+		return tree, errors.New("'glob' is one string, not a list; put several patterns in braces, as in {*.c,*.tsx}")
+	}
 	pattern, negated := strings.CutPrefix(query.Glob.Text, "!")
 	glob, err := walk.ParseGlob(r.globBelow(path, pattern))
 	if negated {
@@ -79,20 +60,30 @@ func (r request) treeToSearch(path string, query contentQuery) (walk.Tree, error
 	return tree, err
 }
 
-func (r request) tree(path string, includeIgnored bool) walk.Tree {
-	return walk.Tree{Box: r.box, Listings: r.listings, Path: path, IncludeIgnored: includeIgnored}
+// tree returns the walk of a path, without what matches any of the patterns.
+func (r request) tree(path string, includeIgnored bool, excludePatterns []string) (walk.Tree, error) {
+	tree := walk.Tree{Box: r.box, Listings: r.listings, Path: path, IncludeIgnored: includeIgnored}
+	for _, pattern := range excludePatterns {
+		glob, err := walk.ParseGlob(r.globBelow(path, pattern))
+		if err != nil {
+			return tree, fmt.Errorf("excludePatterns: %w", err)
+		}
+		if pattern != "" {
+			tree.Exclude = append(tree.Exclude, glob)
+		}
+	}
+	return tree, nil
 }
 
-// globBelow returns a glob that starts with the absolute path of the folder to search, without that path.
+// globBelow makes a glob relative to the folder that is searched, if it starts with that folder's absolute path.
 func (r request) globBelow(path, glob string) string {
 	if !filepath.IsAbs(glob) {
 		return glob
 	}
-	entry, err := r.box.Resolve(path, sandbox.Read)
+	entry, err := locate(r.box, path, sandbox.Read)
 	if err != nil {
-		return glob // the walk will say why
+		return glob // The walk will say why.
 	}
-	defer entry.Close()
 	for _, start := range []string{entry.Path, filepath.Clean(path)} {
 		if rest, ok := strings.CutPrefix(filepath.ToSlash(glob), filepath.ToSlash(start)+"/"); ok {
 			return "/" + rest
@@ -101,55 +92,19 @@ func (r request) globBelow(path, glob string) string {
 	return glob
 }
 
-func (r request) parseExcludes(path string, patterns []string) ([]walk.Glob, error) {
-	var globs []walk.Glob
-	for _, pattern := range patterns {
-		glob, err := walk.ParseGlob(r.globBelow(path, pattern))
-		if err != nil {
-			return nil, fmt.Errorf("excludePatterns: %w", err)
-		}
-		if pattern != "" {
-			globs = append(globs, glob)
-		}
-	}
-	return globs, nil
-}
-
-// A page takes the results that follow an offset, for as long as they fit a reply.
-type page struct {
-	text           strings.Builder
-	offset, budget int
-	seen           int // results before the offset or on the page
-	full           bool
-}
-
-// add takes the lines of one result and reports whether to go on. The first
-// on a page is taken whatever its size, so that paging always advances.
-func (p *page) add(lines string) bool {
-	if p.seen >= p.offset {
-		if p.full = p.seen > p.offset && p.text.Len()+len(lines) > p.budget; p.full {
-			return false
-		}
-		p.text.WriteString(lines)
-		p.text.WriteByte('\n')
-	}
-	p.seen++
-	return true
-}
-
-func (p *page) result() tool.Result {
-	result := tool.Result{Text: strings.TrimSuffix(p.text.String(), "\n")}
+// searchResult returns a page of results with its note. more says that results follow which the page was not offered.
+func searchResult(page *tool.Page, more bool) tool.Result {
+	next, full := page.Next()
 	switch {
-	case p.full:
-		result.Notef("More follow: repeat with offset=%d, or narrow the search.", p.seen)
-	case p.seen == 0:
-		result.Text = noMatches
-	case p.seen <= p.offset:
-		result.Notef("offset=%d is past the end: there are %d results.", p.offset, p.seen)
+	case full || more:
+		return tool.Result{Text: page.Text(), Notes: []string{fmt.Sprintf("More follow: repeat with offset=%d, or narrow the search.", next)}}
+	case next == 0:
+		return tool.Result{Text: noMatches}
 	}
-	return result
+	return page.Result()
 }
 
+// skipLabels words each reason for which a walk leaves something out.
 var skipLabels = [len(walk.Skipped{})]string{
 	walk.Ignored:    "ignored by git, which includeIgnored=true adds",
 	walk.Git:        "of git's own",
@@ -166,15 +121,16 @@ var skipLabels = [len(walk.Skipped{})]string{
 func (r request) withSkipped(result tool.Result, skipped *walk.Skipped, err error) (tool.Result, error) {
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		result.Notef("Incomplete: stopped after %v. Give a narrower path.", searchTime)
+		result.Notef("Incomplete: stopped after %v. Give a narrower path.", searchTimeout)
 	case errors.Is(err, grep.ErrNoFiles):
 		result.Notef("No file was searched. If you gave a glob, it must match files, as *.{c,h} and src/** do.")
 	case err != nil:
 		return tool.Result{}, err
 	}
 	note := skipNote(skipped, exampleBytes)
-	if len(result.Text)+len(strings.Join(append(result.Notes, note), "\n")) > r.MaxOutput {
-		note = skipNote(skipped, 0) // or the end of the page would be cut, and the next would start after it
+	notes := strings.Join(append(result.Notes, note), "\n")
+	if len(result.Text)+len(notes) > r.MaxOutput {
+		note = skipNote(skipped, 0) // Otherwise the end of the page would be cut, and the next would start after it.
 	}
 	if note != "" {
 		result.Notes = append(result.Notes, note)
@@ -182,6 +138,7 @@ func (r request) withSkipped(result tool.Result, skipped *walk.Skipped, err erro
 	return result, nil
 }
 
+// exampleBytes is the room in a note for the paths that illustrate one count.
 const exampleBytes = 70
 
 // skipNote counts what was skipped, with room bytes of paths for each reason.
@@ -206,13 +163,15 @@ func skipNote(skipped *walk.Skipped, room int) string {
 func examples(paths []string, count, room int) string {
 	var shown []string
 	for _, path := range paths {
-		if path = tool.OneLine(path); len(path) <= room {
-			shown, room = append(shown, path), room-len(path)
+		if name := tool.OneLine(path); len(name) <= room {
+			shown = append(shown, name)
+			room -= len(name)
 		}
 	}
 	if shown == nil {
 		return ""
-	} else if len(shown) < count {
+	}
+	if len(shown) < count {
 		shown = append(shown, "...")
 	}
 	return " (" + strings.Join(shown, ", ") + ")"

@@ -23,7 +23,7 @@ func TestSearchesThatRunOutOfTime(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, r := &server{searching: searching{index: index.New(0)}}, request{Call: &tool.Call{MaxOutput: tool.DefaultMaxOutput}, box: box}
+	s, r := &server{index: index.New(0)}, request{Call: &tool.Call{MaxOutput: tool.DefaultMaxOutput}, box: box}
 	late, cancel := context.WithTimeout(t.Context(), 0)
 	defer cancel()
 	wantIncomplete := func(result tool.Result, err error) {

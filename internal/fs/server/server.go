@@ -1,83 +1,148 @@
 // Package server is mcp-fs: its flags, and one file for each tool.
+//
+// A tool's file has its arguments, its declaration, and a function that calls an engine and words the
+// answer. copy_file.go is a short one to start with. [newTool] gives each call its sandbox, which is
+// the only way to a file, and every change goes through package change, so that it can be undone.
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 
 	"github.com/spf13/pflag"
 
 	"github.com/mcptrio/mcptrio/internal/access"
+	"github.com/mcptrio/mcptrio/internal/fs/follow"
 	"github.com/mcptrio/mcptrio/internal/fs/index"
+	"github.com/mcptrio/mcptrio/internal/fs/reading"
+	"github.com/mcptrio/mcptrio/internal/fs/resources"
 	"github.com/mcptrio/mcptrio/internal/fs/text"
+	"github.com/mcptrio/mcptrio/internal/history/change"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 	"github.com/mcptrio/mcptrio/pkg/serve"
 	"github.com/mcptrio/mcptrio/pkg/tool"
+	"github.com/mcptrio/mcptrio/pkg/watch"
 )
-
-// A server holds what the tools share. Each part is declared beside the tools that use it.
-type server struct {
-	policy   access.Flags
-	grants   *access.Grants
-	encoding string
-
-	reading   reading
-	searching searching
-	changing  changing
-	live      live
-}
 
 // Definition describes mcp-fs.
 func Definition() serve.Definition {
-	// Git keeps its own folder consistent, and runs what some files in it say.
-	s := &server{policy: access.Flags{Protect: []string{".git"}}}
+	o := &options{
+		policy:      access.Flags{Protect: []string{".git"}}, // Git keeps its own folder consistent, and runs what some files in it say.
+		indexMemory: 128_000_000,
+	}
 	return serve.Definition{
 		Name:         "mcp-fs",
 		Summary:      "Read, search, edit and watch files in allowed folders",
 		Instructions: "Files in the allowed folders. Relative paths start at the first.",
 		TakesFolders: true,
-		Flags:        s.declareFlags,
-		Open:         s.open,
+		Flags:        o.declare,
+		Open:         o.open,
 	}
 }
 
-func (s *server) declareFlags(flags *pflag.FlagSet) {
-	s.policy.Declare(flags)
-	s.policy.DeclareFileLimits(flags)
-	flags.StringVar(&s.encoding, "encoding", "", "`name` of the encoding of files that have no byte order mark (default utf-8)")
-	s.searching.declareFlags(flags)
-	s.changing.declareFlags(flags)
-	s.live.declareFlags(flags)
+// options holds the values of mcp-fs's own flags.
+type options struct {
+	policy      access.Flags
+	encoding    string
+	indexMemory serve.Size
+	noHistory   bool
+	poll        bool
 }
 
-func (s *server) open(config serve.Config) (*serve.Service, error) {
-	if _, err := text.EncodingOf(nil, s.encoding); err != nil {
+func (o *options) declare(flags *pflag.FlagSet) {
+	o.policy.Declare(flags)
+	o.policy.DeclareFileLimits(flags)
+	flags.StringVar(&o.encoding, "encoding", "", "`name` of the encoding of files that have no byte order mark (default utf-8)")
+	flags.Var(&o.indexMemory, "index-memory", "memory for the index that speeds up repeated listings and searches; 0 turns it off")
+	flags.BoolVar(&o.noHistory, "no-history", false, "keep no old content, so that nothing can be undone")
+	flags.BoolVar(&o.poll, "poll", false, "look for changes about once a second instead of relying on the system's events")
+}
+
+// A server holds what the tools share. It is made once the flags are parsed, and lasts as long as the
+// process. Its fields are never set again, and each is safe for the calls that run at the same time.
+type server struct {
+	options
+	grants   *access.Grants
+	reader   *reading.Reader
+	index    *index.Index
+	listings *index.Listings
+	engine   *change.Engine
+	sources  *follow.Sources
+	journals follow.Journals
+}
+
+// open builds the server's parts, and returns what it offers to clients.
+func (o *options) open(config serve.Config) (*serve.Service, error) {
+	if _, err := text.EncodingOf(nil, o.encoding); err != nil {
 		return nil, fmt.Errorf("--encoding: %w", err)
 	}
-	var err error
-	if s.grants, err = s.policy.Open(config); err != nil {
+	grants, err := o.policy.Open(config)
+	if err != nil {
 		return nil, err
 	}
-	offer := &serve.Service{
-		Tools:        slices.Concat(s.readingTools(), s.searchingTools(), s.changingTools()),
-		Access:       s.access,
-		RootsChanged: s.grants.RootsChanged,
-		Ready:        s.grants.String(),
-		Check:        func(context.Context) []serve.Finding { return append(s.grants.Check(), s.checkInterruptions()...) },
+	s := &server{
+		options:  *o,
+		grants:   grants,
+		reader:   &reading.Reader{Encoding: o.encoding},
+		index:    index.New(int64(o.indexMemory)),
+		listings: index.NewListings(int64(o.indexMemory)),
+		engine:   newEngine(!o.noHistory),
+		sources:  &follow.Sources{Options: watch.Options{Poll: o.poll}},
 	}
-	s.offerChanges(offer)
-	s.offerLive(offer, config)
+	grants.OnReplace = s.replaceSandbox
+	s.replaceSandbox(nil, grants.Fixed())
+	provider := &resources.Provider{
+		Grants: grants, Reader: s.reader, Sources: s.sources,
+		MaxOutput: config.MaxOutput, ListFolder: listFolder, Explain: explain,
+	}
+	return &serve.Service{
+		Tools:         s.tools(),
+		Prompts:       provider.Prompts(),
+		Templates:     provider.Templates(),
+		ListResources: provider.List,
+		Complete:      provider.Complete,
+		Watch:         provider.Watch,
+		WatchList:     provider.WatchList,
+		Access:        s.access,
+		RootsChanged:  grants.RootsChanged,
+		Ready:         grants.String(),
+		Check:         s.check,
+		Close:         s.close,
+	}, nil
+}
+
+// tools returns every tool, in the order in which clients see them.
+func (s *server) tools() []tool.Tool {
+	tools := []tool.Tool{
+		s.readTextFileTool(), s.readMediaFileTool(), s.readMultipleFilesTool(),
+		s.listDirectoryTool(), s.listDirectoryWithSizesTool(), s.getFileInfoTool(), s.listAllowedDirectoriesTool(),
+		s.directoryTreeTool(), s.searchFilesTool(), s.grepFilesTool(), s.replaceInFilesTool(),
+		s.writeFileTool(), s.editFileTool(), s.createDirectoryTool(), s.moveFileTool(), s.copyFileTool(), s.deleteFileTool(),
+		s.listHistoryTool(), s.undoTool(), s.waitForChangesTool(),
+	}
 	if s.policy.ReadOnly {
-		tool.Withhold(offer.Tools, "the server runs with --read-only", func(t tool.Tool) bool { return !t.Hints.ReadOnly })
+		tool.Withhold(tools, "the server runs with --read-only", func(t tool.Tool) bool { return !t.Hints.ReadOnly })
 	}
-	if s.changing.noHistory {
-		tool.Withhold(offer.Tools, "the server runs with --no-history", func(t tool.Tool) bool { return t.Group == "history" })
+	if s.noHistory {
+		tool.Withhold(tools, "the server runs with --no-history", func(t tool.Tool) bool { return t.Group == "history" })
 	}
-	return offer, nil
+	return tools
+}
+
+// replaceSandbox ends the journals of the old sandbox, and rolls back what a crash has left half
+// changed in the next. It does so at once, since even a read must not see a torn file.
+func (s *server) replaceSandbox(_, next *sandbox.Sandbox) {
+	s.journals.Clear()
+	if next != nil {
+		s.engine.Recover(next)
+	}
+}
+
+func (s *server) close() error {
+	s.engine.Close()
+	return nil
 }
 
 // A request is a call with the sandbox that applies to it.
@@ -94,17 +159,14 @@ func newTool[Args any](s *server, spec tool.Spec, run func(context.Context, requ
 		if err != nil {
 			return tool.Result{}, err
 		}
-		result, err := run(ctx, request{call, box, s.searching.listings}, args)
+		result, err := run(ctx, request{call, box, s.listings}, args)
 		return result, explain(err)
 	})
 }
 
-// encodingName returns the encoding that a call names, or else the server's.
-func (s *server) encodingName(named string) string { return cmp.Or(named, s.encoding) }
-
 // explain adds the next step to the system's errors that every tool can meet.
 func explain(err error) error {
-	failure, ok := err.(*fs.PathError) //nolint:errorlint // one that is wrapped has been explained already
+	failure, ok := err.(*fs.PathError) //nolint:errorlint // One that is wrapped has been explained already.
 	switch {
 	case !ok:
 		return err

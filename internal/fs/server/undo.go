@@ -24,7 +24,7 @@ func (s *server) undoTool() tool.Tool {
 }
 
 func (s *server) undo(ctx context.Context, r request, args undoArgs) (tool.Result, error) {
-	undone, id, err := s.changing.engine.Undo(ctx, r.change(), args.ID, args.Force)
+	undone, id, err := s.engine.Undo(ctx, r.change(), args.ID, args.Force)
 	if err != nil {
 		return tool.Result{}, err
 	}

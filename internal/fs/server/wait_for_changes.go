@@ -34,43 +34,42 @@ func (s *server) waitForChangesTool() tool.Tool {
 const cursorRoom = 48
 
 func (s *server) waitForChanges(ctx context.Context, r request, args waitForChangesArgs) (tool.Result, error) {
-	entry, err := r.box.Resolve(args.Path, sandbox.Read)
+	entry, err := locate(r.box, args.Path, sandbox.Read)
 	if err != nil {
 		return tool.Result{}, err
 	}
-	_ = entry.Close()
-	journals, topic := &s.live.journals, follow.Topic{Source: s.live.sourceFor(r.box), Owner: r.Caller.Name, Path: entry.Path}
+	topic := follow.Topic{Source: s.sources.For(r.box), Owner: r.Caller.Name, Path: entry.Path}
 	if args.Cursor == "" {
-		cursor, err := journals.Now(ctx, topic)
+		cursor, err := s.journals.Now(ctx, topic)
 		if !entry.Exists {
 			return tool.Textf("Watching; the path does not exist yet.\ncursor: %s", cursor), err
 		}
 		return tool.Textf("Watching.\ncursor: %s", cursor), err
 	}
 
-	room := r.Budget() - cursorRoom
 	cursor := strings.TrimSpace(strings.TrimPrefix(args.Cursor, "cursor:"))
+	timeout := time.Duration(args.WaitSeconds * float64(time.Second))
+	// The page only measures, since a later event may still change what a path's line says.
+	page := tool.Page{Budget: r.Budget() - cursorRoom - len("\n")}
 	tool.Yield(ctx)
-	changes, err := journals.Since(ctx, topic, cursor, time.Duration(args.WaitSeconds*float64(time.Second)), func(event watch.Event) bool {
-		room -= len(changeLine(event))
-		return room >= 0
-	})
+	changes, err := s.journals.Since(ctx, topic, cursor, timeout, func(event watch.Event) bool { return page.Add(changeLine(event)) })
 	if box, _ := s.grants.Sandbox(ctx, nil); box != r.box {
 		return tool.Result{}, errors.New("the allowed folders changed during the wait; call again without a cursor")
 	}
 	if errors.Is(err, follow.ErrTooOld) {
-		if cursor, err = journals.Now(ctx, topic); err == nil {
+		cursor, err = s.journals.Now(ctx, topic)
+		if err == nil {
 			err = fmt.Errorf("%w, so changes may have been missed. Read again what you rely on, and go on from here:\ncursor: %s", follow.ErrTooOld, cursor)
 		}
 	}
 	if err != nil {
 		return tool.Result{}, err
 	}
-	var lines strings.Builder
+	var lines []string
 	for _, event := range changes.Events {
-		lines.WriteString(tool.Cut(changeLine(event), r.Budget()-cursorRoom))
+		lines = append(lines, tool.Cut(changeLine(event), r.Budget()-cursorRoom))
 	}
-	result := tool.Textf("%s\ncursor: %s", cmp.Or(strings.TrimSuffix(lines.String(), "\n"), "No changes."), changes.Cursor)
+	result := tool.Textf("%s\ncursor: %s", cmp.Or(strings.Join(lines, "\n"), "No changes."), changes.Cursor)
 	if slices.ContainsFunc(changes.Events, follow.IsInIgnored) {
 		result.Notef("To follow the files in an ignored folder, give it as path.")
 	}
@@ -83,10 +82,10 @@ func (s *server) waitForChanges(ctx context.Context, r request, args waitForChan
 	return result, nil
 }
 
-// changeLine is as long whatever the net effect turns out to be.
+// changeLine describes an event. The line is equally long for created, changed and removed.
 func changeLine(event watch.Event) string {
 	if follow.IsInIgnored(event) {
-		return fmt.Sprintf("ignored files changed: %s\n", tool.OneLine(event.Rel))
+		return fmt.Sprintf("ignored files changed: %s", tool.OneLine(event.Rel))
 	}
 	name := event.Rel
 	if name == "." {
@@ -95,5 +94,5 @@ func changeLine(event watch.Event) string {
 	if event.IsDir {
 		name += "/"
 	}
-	return fmt.Sprintf("%s: %s\n", event.Op, tool.OneLine(name))
+	return fmt.Sprintf("%s: %s", event.Op, tool.OneLine(name))
 }

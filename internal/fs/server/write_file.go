@@ -58,9 +58,9 @@ func (s *server) writeFile(ctx context.Context, r request, args writeFileArgs) (
 	}
 	var err error
 	if args.Append {
-		err = s.changing.engine.Append(ctx, r.change(), args.Path, add)
+		err = s.engine.Append(ctx, r.change(), args.Path, add)
 	} else {
-		err = s.changing.engine.Write(ctx, r.change(), args.Path, overwrite)
+		err = s.engine.Write(ctx, r.change(), args.Path, overwrite)
 	}
 	return result, err
 }
@@ -80,6 +80,7 @@ func checkTakesText(path string, head []byte, content string) error {
 	return checkNotDocument(path, head)
 }
 
+// notWritten adds the path to an error, and returns nil for none.
 func notWritten(path string, cause error) error {
 	if cause == nil {
 		return nil

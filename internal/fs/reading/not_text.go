@@ -1,4 +1,4 @@
-package server
+package reading
 
 import (
 	"fmt"
@@ -27,7 +27,7 @@ func notTextError(path string, head []byte) error {
 	if format, known := unreadFormats[strings.ToLower(filepath.Ext(path))]; known {
 		return fmt.Errorf("%s is %s, which this server cannot read. Open it in its own program and save a copy as %s", path, format.name, format.saveAs)
 	}
-	mediaType := mediaTypeOf(path, head)
+	mediaType := MediaTypeOf(path, head)
 	if mediaType == "application/octet-stream" || strings.HasPrefix(mediaType, "text/") {
 		return fmt.Errorf("%s is binary, not text. Use read_media_file; or, for text that holds NUL bytes, name its encoding, such as utf-16le", path)
 	}

@@ -1,4 +1,4 @@
-package server
+package resources
 
 import (
 	"context"
@@ -11,19 +11,19 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/serve"
 )
 
-const longestTyped = 4096
+const maxTypedLength = 4096
 
-// complete suggests paths, with a slash after each folder.
-func (s *server) complete(ctx context.Context, argument, typed string) []string {
-	box, err := s.grants.Sandbox(ctx, nil)
-	if err != nil || argument != "path" || len(typed) > longestTyped {
+// Complete suggests paths, with a slash after each folder.
+func (p *Provider) Complete(ctx context.Context, argument, typed string) []string {
+	box, err := p.Grants.Sandbox(ctx, nil)
+	if err != nil || argument != "path" || len(typed) > maxTypedLength {
 		return nil
 	}
 	if !serve.CompletesTemplate(ctx) {
 		return completePath(box, typed)
 	}
 	// The template's path is absolute but has no first slash. Someone who types a relative one gets it in full.
-	values := completePath(box, slashedPath(typed))
+	values := completePath(box, absolutePath(typed))
 	if values == nil {
 		values = completePath(box, filepath.ToSlash(box.Roots()[0].Path)+"/"+typed)
 	}
@@ -33,8 +33,10 @@ func (s *server) complete(ctx context.Context, argument, typed string) []string 
 	return values
 }
 
-func slashedPath(typed string) string {
-	if typed = strings.TrimPrefix(typed, "/"); filepath.VolumeName(typed) != "" {
+// absolutePath turns the template's path back into an absolute one, which on Windows starts with a drive.
+func absolutePath(typed string) string {
+	typed = strings.TrimPrefix(typed, "/")
+	if filepath.VolumeName(typed) != "" {
 		return typed
 	}
 	return "/" + typed
@@ -44,12 +46,13 @@ func slashedPath(typed string) string {
 func completePath(box *sandbox.Sandbox, typed string) (values []string) {
 	typed = filepath.ToSlash(typed)
 	for _, root := range box.Roots() {
-		if value := filepath.ToSlash(root.Path) + "/"; value != typed && (startsAs(value, typed) || startsAs("/"+value, typed)) {
+		value := filepath.ToSlash(root.Path) + "/"
+		if value != typed && (hasFoldedPrefix(value, typed) || hasFoldedPrefix("/"+value, typed)) {
 			values = append(values, value)
 		}
 	}
 	folder, start := path.Split(typed)
-	if strings.HasPrefix(folder, "/") && !filepath.IsAbs(folder) { // Windows would take it as relative
+	if strings.HasPrefix(folder, "/") && !filepath.IsAbs(folder) { // Windows would take it as relative.
 		return values
 	}
 	dir, err := box.OpenDir(folder)
@@ -57,20 +60,21 @@ func completePath(box *sandbox.Sandbox, typed string) (values []string) {
 		return values
 	}
 	defer dir.Close()
-	listing, _ := dir.List() // a folder that cannot be read has nothing to offer
+	listing, _ := dir.List() // A folder that cannot be read has nothing to offer.
 	for _, entry := range listing.Entries {
 		value := folder + entry.Name
 		if entry.Type.IsDir() {
 			value += "/"
 		}
-		if startsAs(entry.Name, start) {
+		if hasFoldedPrefix(entry.Name, start) {
 			values = append(values, value)
 		}
 	}
 	slices.Sort(values)
-	return slices.Compact(values) // a nested root is found both ways
+	return slices.Compact(values) // A nested root is found both ways.
 }
 
-func startsAs(name, typed string) bool {
+// hasFoldedPrefix ignores case and look-alike characters.
+func hasFoldedPrefix(name, typed string) bool {
 	return strings.HasPrefix(strings.ToLower(sandbox.LookAlike(name)), strings.ToLower(sandbox.LookAlike(typed)))
 }

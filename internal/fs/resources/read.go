@@ -1,4 +1,4 @@
-package server
+package resources
 
 import (
 	"bytes"
@@ -14,27 +14,30 @@ import (
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
 	"github.com/mcptrio/mcptrio/internal/fs/document"
+	"github.com/mcptrio/mcptrio/internal/fs/reading"
 	"github.com/mcptrio/mcptrio/internal/fs/text"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 	"github.com/mcptrio/mcptrio/pkg/serve"
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
-func (s *server) fileTemplate() mcpserver.ServerResourceTemplate {
-	return mcpserver.ServerResourceTemplate{
+// Templates returns the one template, which covers every file and folder.
+func (p *Provider) Templates() []mcpserver.ServerResourceTemplate {
+	return []mcpserver.ServerResourceTemplate{{
 		Template: mcp.NewResourceTemplate("file:///{+path}", "file", mcp.WithTemplateDescription("A file or folder in the allowed folders, by its absolute path")),
 		Handler: func(ctx context.Context, request mcp.ReadResourceRequest) ([]mcp.ResourceContents, error) {
-			contents, err := s.readResource(ctx, request.Params.URI)
+			contents, err := p.read(ctx, request.Params.URI)
 			if err != nil {
-				return nil, serve.ResourceError(ctx, request.Params.URI, explain(err))
+				return nil, serve.ResourceError(ctx, request.Params.URI, p.Explain(err))
 			}
 			return []mcp.ResourceContents{contents}, nil
 		},
-	}
+	}}
 }
 
-func (s *server) readResource(ctx context.Context, uri string) (mcp.ResourceContents, error) {
-	box, err := s.grants.Sandbox(ctx, nil)
+// read returns a folder's listing, a text file's text, or the exact bytes of any other file.
+func (p *Provider) read(ctx context.Context, uri string) (mcp.ResourceContents, error) {
+	box, err := p.Grants.Sandbox(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -44,10 +47,10 @@ func (s *server) readResource(ctx context.Context, uri string) (mcp.ResourceCont
 	}
 	defer entry.Close()
 	if entry.Exists && entry.Info.Mode.IsDir() {
-		if err := tool.Reserve(ctx, maxBlob); err != nil {
+		if err := tool.Reserve(ctx, reading.MaxBlob); err != nil {
 			return nil, err
 		}
-		listing, err := listDirectory(ctx, request{Call: &tool.Call{MaxOutput: maxBlob}, box: box}, listDirectoryArgs{Path: entry.Path})
+		listing, err := p.ListFolder(box, entry.Path, reading.MaxBlob)
 		lines := append([]string{listing.Text}, listing.Notes...)
 		return mcp.TextResourceContents{URI: uri, MIMEType: "text/plain", Text: strings.TrimLeft(strings.Join(lines, "\n\n"), "\n")}, err
 	}
@@ -56,8 +59,8 @@ func (s *server) readResource(ctx context.Context, uri string) (mcp.ResourceCont
 		return nil, err
 	}
 	defer file.Close()
-	if file.Info.Size > maxBlob {
-		return nil, fmt.Errorf("%s has %d bytes, and a resource at most %d MiB; read it in pages with read_text_file", entry.Path, file.Info.Size, maxBlob>>20)
+	if file.Info.Size > reading.MaxBlob {
+		return nil, fmt.Errorf("%s has %d bytes, and a resource at most %d MiB; read it in pages with read_text_file", entry.Path, file.Info.Size, reading.MaxBlob>>20)
 	}
 	if err := tool.Reserve(ctx, file.Info.Size); err != nil {
 		return nil, err
@@ -66,15 +69,16 @@ func (s *server) readResource(ctx context.Context, uri string) (mcp.ResourceCont
 	if err != nil {
 		return nil, err
 	}
-	if decoded, ok := s.asText(stored); ok && fitsAsText(decoded) && document.KindOf(entry.Path, stored) == document.None {
+	decoded, isText := p.asText(stored)
+	if isText && fitsAsText(decoded) && document.KindOf(entry.Path, stored) == document.None {
 		return textResource(uri, entry.Path, string(decoded)), nil
 	}
-	return mcp.BlobResourceContents{URI: uri, MIMEType: mediaTypeOf(entry.Path, stored), Blob: base64.StdEncoding.EncodeToString(stored)}, nil
+	return mcp.BlobResourceContents{URI: uri, MIMEType: reading.MediaTypeOf(entry.Path, stored), Blob: base64.StdEncoding.EncodeToString(stored)}, nil
 }
 
 // asText decodes a file, unless it is binary or some byte would be lost.
-func (s *server) asText(stored []byte) (decoded []byte, ok bool) {
-	encoding, err := text.EncodingOf(stored, s.encoding)
+func (p *Provider) asText(stored []byte) (decoded []byte, ok bool) {
+	encoding, err := text.EncodingOf(stored, p.Reader.Encoding)
 	if err != nil || encoding.IsBinary(stored) {
 		return nil, false
 	}
@@ -82,8 +86,9 @@ func (s *server) asText(stored []byte) (decoded []byte, ok bool) {
 	return decoded, utf8.Valid(decoded) && (encoding.IsUTF8() || !bytes.ContainsRune(decoded, utf8.RuneError))
 }
 
-// fitsAsText allows for JSON's escapes, which make one byte up to six.
+// fitsAsText reports whether text is no longer in JSON than the largest blob. An escape makes one byte up to six.
 func fitsAsText(decoded []byte) bool {
+	const maxEncoded = reading.MaxBlob / 3 * 4
 	if len(decoded) <= maxEncoded/6 {
 		return true
 	}
@@ -92,7 +97,7 @@ func fitsAsText(decoded []byte) bool {
 }
 
 func textResource(uri, path, content string) mcp.TextResourceContents {
-	mediaType, isText := mediaTypeByName(path)
+	mediaType, isText := reading.MediaTypeByName(path)
 	if !isText {
 		mediaType = "text/plain"
 	}

@@ -29,7 +29,8 @@ func (s *server) access(t *tool.Tool, arguments []byte) tool.Access {
 	}}
 }
 
-// pathKeys gives the same key to every spelling of a path. In doubt, it gives anyFile.
+// pathKeys returns a key for each path in a call's arguments, the same for every spelling.
+// If it cannot tell what the call touches, it returns anyFile.
 func pathKeys(box *sandbox.Sandbox, arguments []byte) (keys []string) {
 	var args struct {
 		Path        string   `json:"path"`
@@ -38,17 +39,17 @@ func pathKeys(box *sandbox.Sandbox, arguments []byte) (keys []string) {
 		Destination string   `json:"destination"`
 	}
 	err := json.Unmarshal(arguments, &args)
-	paths := slices.DeleteFunc(append(args.Paths, args.Path, args.Source, args.Destination), func(path string) bool { return path == "" })
+	paths := slices.Concat(args.Paths, []string{args.Path, args.Source, args.Destination})
+	paths = slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 	if box == nil || err != nil || len(paths) == 0 {
 		return []string{anyFile}
 	}
 	for _, path := range paths {
-		for _, intent := range []sandbox.Intent{sandbox.Read, sandbox.NoFollow} { // a link stands for its target and for itself
-			entry, err := box.Resolve(path, intent)
+		for _, intent := range []sandbox.Intent{sandbox.Read, sandbox.NoFollow} { // A link stands for its target and for itself.
+			entry, err := locate(box, path, intent)
 			if err != nil {
 				return []string{anyFile}
 			}
-			_ = entry.Close()
 			folded := foldPath(filepath.ToSlash(entry.Path))
 			keys = append(keys, anyFile+strings.TrimSuffix(folded, "/")+"/")
 		}
