@@ -25,12 +25,8 @@ func (inst *installer) installCommand() *cobra.Command {
 			"The rest of the file stays as it is, and a backup is kept.\n\nHOST is one of " + strings.Join(hosts.Names(), ", ") + ".",
 		DisableFlagsInUseLine: true,
 		ValidArgsFunction:     completeHost,
-		RunE: func(command *cobra.Command, words []string) error {
-			host, err := namedHost(words)
-			if err != nil {
-				return err
-			}
-			plan, err := inst.planEntry(command, words[1:])
+		RunE: withHost(func(command *cobra.Command, host hosts.Host, folders []string) error {
+			plan, err := inst.planEntry(command, folders)
 			if err != nil {
 				return err
 			}
@@ -41,7 +37,7 @@ func (inst *installer) installCommand() *cobra.Command {
 				return inst.printEntry(command, host, plan)
 			}
 			return inst.install(command, host, plan)
-		},
+		}),
 	}
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "print the entry, also in its Docker form, and change nothing")
 	return command
@@ -168,11 +164,7 @@ func (inst *installer) uninstallCommand() *cobra.Command {
 		Short:             "Take this server out of a host's config file",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completeHost,
-		RunE: func(command *cobra.Command, words []string) error {
-			host, err := namedHost(words)
-			if err != nil {
-				return err
-			}
+		RunE: withHost(func(command *cobra.Command, host hosts.Host, _ []string) error {
 			change, err := host.Remove(inst.Definition.Name)
 			if err != nil {
 				return err
@@ -183,7 +175,7 @@ func (inst *installer) uninstallCommand() *cobra.Command {
 				fmt.Fprintf(command.OutOrStdout(), "%s has no entry %s; nothing changed.\n", change.Path, inst.Definition.Name)
 			}
 			return nil
-		},
+		}),
 	}
 }
 
@@ -195,11 +187,18 @@ func reportChange(out io.Writer, host hosts.Host, what string, change hosts.Chan
 	fmt.Fprintf(out, "Restart %s: %s.\n", host.Title, host.Restart)
 }
 
-func namedHost(words []string) (hosts.Host, error) {
-	if len(words) == 0 {
-		return hosts.Host{}, fmt.Errorf("name a host: %s", strings.Join(hosts.Names(), ", "))
+// withHost returns the action of a command whose first argument names a host.
+func withHost(run func(command *cobra.Command, host hosts.Host, rest []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, words []string) error {
+		if len(words) == 0 {
+			return fmt.Errorf("name a host: %s", strings.Join(hosts.Names(), ", "))
+		}
+		host, err := hosts.Find(words[0])
+		if err != nil {
+			return err
+		}
+		return run(command, host, words[1:])
 	}
-	return hosts.Find(words[0])
 }
 
 func completeHost(_ *cobra.Command, words []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {

@@ -86,12 +86,12 @@ func (h Host) Read() (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Config{Path: path, host: h}
-	if c.stored, err = os.ReadFile(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	stored, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	c.bom = bomOf(c.stored)
-	c.text, err = c.bom.encoding.NewDecoder().String(string(c.stored[len(c.bom.bytes):]))
+	c := &Config{Path: path, host: h, stored: stored, bom: bomOf(stored)}
+	c.text, err = c.bom.encoding.NewDecoder().String(string(stored[len(c.bom.bytes):]))
 	if err == nil {
 		c.Entries, err = h.format.entries(c.text)
 	}

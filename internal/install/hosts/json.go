@@ -38,7 +38,8 @@ func (f jsonFormat) parse(text string) (*jsonFile, error) {
 			text += lineEnd(text)
 		}
 		var emptyErr error
-		if value, emptyErr = hujson.Parse([]byte(text + "{}" + lineEnd(text) + "\n")); emptyErr != nil {
+		value, emptyErr = hujson.Parse([]byte(text + "{}" + lineEnd(text) + "\n"))
+		if emptyErr != nil {
 			return nil, errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
 		}
 	}

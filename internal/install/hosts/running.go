@@ -4,6 +4,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/mcptrio/mcptrio/internal/platform/filelock"
 )
 
 // electronRunning reports whether an Electron application is using dir for its data.
@@ -15,7 +17,7 @@ func electronRunning(dir string) bool {
 	for _, pattern := range []string{"*/LOCK", "*/*/LOCK"} {
 		names, _ := fs.Glob(os.DirFS(dir), pattern) // only a bad pattern fails
 		for _, name := range names {
-			if isLocked(filepath.Join(dir, name)) {
+			if filelock.IsLocked(filepath.Join(dir, name)) {
 				return true
 			}
 		}

@@ -105,8 +105,8 @@ func (c *Config) backUp() (string, error) {
 	}
 }
 
-// lock keeps two installs from losing each other's entry. A folder is the one
-// lock that every system has, and it is the one that Claude Code takes on its file.
+// lock keeps two installs from losing each other's entry. It makes a folder instead of using
+// package filelock, because that is the lock which Claude Code takes on its own file.
 func lock(path string) (unlock func(), err error) {
 	const abandonedAfter = 10 * time.Second
 	path += ".lock"

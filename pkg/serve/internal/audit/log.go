@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rogpeppe/go-internal/lockedfile"
+	"github.com/mcptrio/mcptrio/internal/platform/filelock"
 )
 
 const (
@@ -136,7 +136,7 @@ func (l *Log) reopen() error {
 
 // rotate moves each file up by one number. A lock keeps two processes from both doing it.
 func (l *Log) rotate() error {
-	unlock, err := lockedfile.MutexAt(l.path + ".lock").Lock()
+	unlock, err := filelock.LockPath(l.path + ".lock")
 	if err != nil {
 		return err
 	}
