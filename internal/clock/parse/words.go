@@ -130,9 +130,11 @@ func distance(p *parser, m []string) error {
 	case rest == m[2]: // no duration was read
 		return errNoMatch
 	case ago && !in:
-		p.relative, p.rest = length.Negate(), past
+		p.relative = length.Negate()
+		p.rest = past
 	case fromNow || in:
-		p.relative, p.rest = length, future
+		p.relative = length
+		p.rest = future
 	default:
 		return errNoMatch
 	}

@@ -144,7 +144,8 @@ func (r *Rule) readPattern(text string) (*pattern, error) {
 		case seen[name]:
 			err = errors.New("it is given twice")
 		case isList:
-			*list.values, err = numbers(value, list.min, list.max)
+			*list.values, err = readList(value, func(item string) (int, error) { return number(item, list.min, list.max) })
+			slices.Sort(*list.values)
 		case name == "FREQ":
 			p.frequency, err = oneOf[frequency](value, frequencies)
 		case name == "WKST":
@@ -156,7 +157,7 @@ func (r *Rule) readPattern(text string) (*pattern, error) {
 		case name == "UNTIL":
 			err = r.readUntil(value)
 		case name == "BYDAY":
-			p.weekdays, err = nthWeekdays(value)
+			p.weekdays, err = readList(value, readWeekday)
 		case name == "DTSTART":
 			err = fmt.Errorf("put it on a line of its own, as DTSTART:%s", value)
 		default:
@@ -210,34 +211,27 @@ func number(text string, low, high int) (int, error) {
 	return n, nil
 }
 
-func numbers(text string, low, high int) ([]int, error) {
-	var list []int
+// readList reads the items between commas, leaving out repeats.
+func readList[T comparable](text string, read func(string) (T, error)) ([]T, error) {
+	var list []T
 	for item := range strings.SplitSeq(text, ",") {
-		n, err := number(item, low, high)
+		value, err := read(item)
 		if err != nil {
 			return nil, err
 		}
-		list = append(list, n)
-	}
-	slices.Sort(list)
-	return slices.Compact(list), nil
-}
-
-func nthWeekdays(text string) ([]nthWeekday, error) {
-	var list []nthWeekday
-	for item := range strings.SplitSeq(text, ",") {
-		name := strings.TrimLeft(item, "+-0123456789")
-		weekday, err := oneOf[time.Weekday](name, weekdays)
-		w := nthWeekday{weekday: weekday}
-		if err == nil && name != item {
-			w.n, err = number(strings.TrimSuffix(item, name), -53, 53)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Contains(list, w) {
-			list = append(list, w)
+		if !slices.Contains(list, value) {
+			list = append(list, value)
 		}
 	}
 	return list, nil
+}
+
+// readWeekday reads an item of BYDAY, such as MO, 2TU or -1FR.
+func readWeekday(item string) (w nthWeekday, err error) {
+	name := strings.TrimLeft(item, "+-0123456789")
+	w.weekday, err = oneOf[time.Weekday](name, weekdays)
+	if err == nil && name != item {
+		w.n, err = number(strings.TrimSuffix(item, name), -53, 53)
+	}
+	return w, err
 }

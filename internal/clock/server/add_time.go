@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -67,7 +68,7 @@ func (s *server) addTime(_ context.Context, _ *tool.Call, args addTimeArgs) (sum
 	if err != nil {
 		return sum{}, err
 	}
-	notes := append(start.Notes, note, shortMonth(start.Time, length.Months), clockChange(start.Time, t))
+	notes := slices.Concat(start.Notes, []string{note, shortMonth(start.Time, length.Months), clockChange(start.Time, t)})
 	if args.BusinessDays != 0 {
 		date, err := calendar.Add(zone.Date(t), args.BusinessDays)
 		if err != nil {

@@ -74,7 +74,8 @@ func (s *server) timeIn(z zone.Zone, named bool, text string) (parse.Result, err
 		return t, err
 	}
 	t.Notes = append(t.Notes, t.Zone.Note(t.Time))
-	t.Time, t.Zone = t.Time.In(z.Location), z
+	t.Zone = z
+	t.Time = t.Time.In(z.Location)
 	t.Wall = zone.Wall(t.Time)
 	return t, span.InRange(t.Time)
 }

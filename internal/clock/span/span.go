@@ -108,16 +108,16 @@ func (s Span) String() string {
 		return "PT0S"
 	}
 	parts, sign := s.parts()
-	text := sign + "P"
+	var text strings.Builder
 	for i, n := range parts {
 		if i == 3 && s.Exact != 0 {
-			text += "T"
+			text.WriteByte('T')
 		}
 		if n != "0" {
-			text += n + "YMDHMS"[i:i+1]
+			text.WriteString(n + "YMDHMS"[i:i+1])
 		}
 	}
-	return text
+	return sign + "P" + text.String()
 }
 
 // Words writes the span as in "1 year, 2 months, 4 hours", with a minus sign if it goes back.
