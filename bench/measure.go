@@ -84,6 +84,15 @@ func after(prepare func(), run contender) contender {
 	}
 }
 
+// fresh returns a contender that starts one of our servers anew for each turn, and takes a figure from it.
+func (b *bench) fresh(figure func(*client) float64, server string, arguments ...string) contender {
+	return func() float64 {
+		c := b.start(b.ours(server, arguments...))
+		defer c.close()
+		return figure(c)
+	}
+}
+
 // limit adds a row for a figure that has a fixed bound instead of a peer.
 func (b *bench) limit(format func(float64) string, work string, ours, bound float64) {
 	b.rows = append(b.rows, row{work: work, format: format, ours: ours, peer: "limit", theirs: bound, target: 1})

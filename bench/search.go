@@ -39,10 +39,10 @@ func goSource() string {
 	return filepath.Join(strings.TrimSpace(string(must(exec.Command("go", "env", "GOROOT").Output()))), "src")
 }
 
-// searcher starts mcp-fs with room for whole answers, as the peers give.
-func (b *bench) searcher(c corpus) *client {
-	return b.start(b.ours("mcp-fs", c.dir, "--max-output", "8MiB"))
-}
+// wholeAnswers gives mcp-fs room to answer in full, as the peers do.
+const wholeAnswers = "--max-output=8MiB"
+
+func (b *bench) searcher(c corpus) *client { return b.start(b.ours("mcp-fs", c.dir, wholeAnswers)) }
 
 // program returns a contender that runs a peer in the tree, and a check that an answer has the peer's lines.
 func (c corpus) program(name string, arguments ...string) (contender, func(string) bool) {
@@ -92,11 +92,7 @@ func measureFirstSearch(b *bench, c corpus) {
 
 // firstSearch returns a contender that starts a new server for each search.
 func (b *bench) firstSearch(c corpus, tool string, query args, correct func(string) bool) contender {
-	return func() float64 {
-		ours := b.searcher(c)
-		defer ours.close()
-		return ours.calling(tool, query, correct)()
-	}
+	return b.fresh(func(ours *client) float64 { return ours.calling(tool, query, correct)() }, "mcp-fs", c.dir, wholeAnswers)
 }
 
 func measureWarmSearch(b *bench, c corpus) {

@@ -35,11 +35,7 @@ func (c *client) running(script, want string) contender {
 
 // firstCommand includes reading the login shell's PATH, building the sandbox, and finding denied names.
 func (b *bench) firstCommand(folder string) contender {
-	return func() float64 {
-		c := b.start(b.ours("mcp-shell", folder))
-		defer c.close()
-		return c.running("echo hi", "hi\n")()
-	}
+	return b.fresh(func(c *client) float64 { return c.running("echo hi", "hi\n")() }, "mcp-shell", folder)
 }
 
 func bubblewrap(dir string) contender {

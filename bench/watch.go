@@ -26,8 +26,9 @@ func measureWatch(b *bench) {
 			check(os.WriteFile(file, []byte(text), 0o644))
 			c.skipTo(sandbox.URI(file))
 		})
-		time.Sleep(30 * time.Millisecond)                                      // so that the next write starts a burst of its own
-		c.requesting("resources/read", args{"uri": sandbox.URI(file)}, text)() // checks that the resource is not stale
+		time.Sleep(30 * time.Millisecond) // so that the next write starts a burst of its own
+		// The resource must not be stale.
+		c.requesting("resources/read", args{"uri": sandbox.URI(file)}, text)()
 	}
 	b.limit(seconds, "Write to first resources/updated, median", percentile(delays, 50), 0.002)
 	b.limit(seconds, "Write to first resources/updated, p99", percentile(delays, 99), 0.020)
@@ -36,13 +37,7 @@ func measureWatch(b *bench) {
 	}
 
 	linux := must(sandbox.RootPath(b.linux))
-	fresh := func(figure func(*client) float64) contender {
-		return func() float64 {
-			c := b.start(b.ours("mcp-fs", linux))
-			defer c.close()
-			return figure(c)
-		}
-	}
+	fresh := func(figure func(*client) float64) contender { return b.fresh(figure, "mcp-fs", linux) }
 	b.compare("Subscribe to the Linux tree", 5, fresh(func(c *client) float64 {
 		elapsed := timed(func() { c.subscribe(linux) })
 		if watches := c.inotifyWatches(); runtime.GOOS == "linux" && watches < 4000 {
