@@ -33,6 +33,7 @@ func (s *shape) bindArguments(arguments []byte, target reflect.Value) error {
 	return s.bind(arguments, target, "")
 }
 
+// bind fills target from one value. path names the value in errors, as in edits[0].oldText.
 func (s *shape) bind(value jsontext.Value, target reflect.Value, path string) error {
 	if target.Kind() == reflect.Pointer {
 		target.Set(reflect.New(target.Type().Elem()))
@@ -40,10 +41,11 @@ func (s *shape) bind(value jsontext.Value, target reflect.Value, path string) er
 	}
 	kind, text := value.Kind(), []byte(value)
 	if kind == '"' {
-		var err error
-		if text, err = jsontext.AppendUnquote(nil, value); err != nil {
+		unquoted, err := jsontext.AppendUnquote(nil, value)
+		if err != nil {
 			return fmt.Errorf("'%s' is not valid Unicode text; send UTF-8, with no half of a surrogate pair", path)
 		}
+		text = unquoted
 	}
 	isContainer := kind == '{' || kind == '['
 	switch {
@@ -69,6 +71,7 @@ func setTextOrJSON(target reflect.Value, text []byte, isJSON bool, path string) 
 	return nil
 }
 
+// setScalar reports whether text is a value of the target's type.
 func setScalar(target reflect.Value, text string) bool {
 	switch target.Kind() {
 	case reflect.String:
@@ -80,14 +83,16 @@ func setScalar(target reflect.Value, text string) bool {
 		return err == nil
 	}
 	number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	isExact := err == nil && math.Abs(number) <= 1<<53 // which also rules out NaN
 	if target.CanFloat() {
 		target.SetFloat(number)
-	} else if target.SetInt(int64(number)); number != math.Trunc(number) {
-		return false
+		return isExact
 	}
-	return err == nil && math.Abs(number) <= 1<<53
+	target.SetInt(int64(number))
+	return isExact && number == math.Trunc(number)
 }
 
+// bindContainer fills a slice, map or struct. text is the value without its quotes, if it is a string.
 func (s *shape) bindContainer(value, text jsontext.Value, target reflect.Value, path string) error {
 	opening := jsontext.Kind('{')
 	if s.kind == "array" {
@@ -155,12 +160,13 @@ func (s *shape) bindStruct(object jsontext.Value, target reflect.Value, path str
 		case field.Required:
 			err = fmt.Errorf("'%s' is a required property", path+field.Name)
 		case field.Default != "":
-			err = field.set(rawjson.AppendString(nil, field.Default), target, path)
+			err = field.set(quote(field.Default), target, path)
 		}
 	}
 	return err
 }
 
+// set fills the argument's field of a struct, and checks it against the tags.
 func (a *Argument) set(value jsontext.Value, parent reflect.Value, path string) error {
 	path += a.Name
 	target := parent.FieldByIndex(a.index)
@@ -184,14 +190,15 @@ func (a *Argument) set(value jsontext.Value, parent reflect.Value, path string) 
 func (a *Argument) checkBounds(target reflect.Value, path string) error {
 	size, subject := 0.0, "'"+path+"'"
 	if a.shape.kind == "array" {
-		size, subject = float64(target.Len()), "the length of "+subject
+		size = float64(target.Len())
+		subject = "the length of " + subject
 	} else {
 		size = target.Convert(reflect.TypeFor[float64]()).Float()
 	}
-	if least, err := strconv.ParseFloat(a.Min, 64); err == nil && size < least {
+	if lower, err := strconv.ParseFloat(a.Min, 64); err == nil && size < lower {
 		return fmt.Errorf("%s is %v, but must be at least %s", subject, size, a.Min)
 	}
-	if most, err := strconv.ParseFloat(a.Max, 64); err == nil && size > most {
+	if upper, err := strconv.ParseFloat(a.Max, 64); err == nil && size > upper {
 		return fmt.Errorf("%s is %v, but must be at most %s", subject, size, a.Max)
 	}
 	return nil
@@ -206,6 +213,7 @@ func (s *shape) mismatch(value jsontext.Value, path string) error {
 
 func isNull(value jsontext.Value) bool { return value.Kind() == 'n' }
 
+// brief shortens a value for an error message.
 func brief(value []byte) string {
 	if len(value) > 60 {
 		return Cut(string(value[:61]), 57) + "..."

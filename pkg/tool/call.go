@@ -9,39 +9,23 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 )
 
-// A Call is one use of a tool.
+// A Call is one use of a tool. It is valid until the tool's function returns.
 type Call struct {
+	// Tool is the tool's name, even if it was called by its alias.
 	Tool   string
 	Caller Caller
 	// MaxOutput bounds the text and the notes of the answer together, in bytes.
 	MaxOutput int
 	// Answers holds the client's replies when the call is repeated after an
-	// [InputNeeded]. A client can send any at any time: trust only what you signed.
+	// [InputNeeded]. A client can send any at any time: [Call.Ask] checks those to its own questions.
 	Answers mcp.MultiRoundTripParams
 
-	progress progress
+	arguments []byte
+	progress  progress
 }
 
 // Budget is how much text an answer may hold and still leave room for its notes.
 func (c *Call) Budget() int { return budgetFor(c.MaxOutput) }
-
-// InputNeeded is the error by which a tool asks the client something. The call
-// is then repeated with [Call.Answers] set: by a modern client itself, and by
-// mcp-go for an older one. Check [ClientCapabilities] first.
-type InputNeeded struct{ *server.InputRequestBuilder }
-
-func (InputNeeded) Error() string { return "the client must answer a question first" }
-
-// ClientCapabilities returns what the client behind a request has declared, in either protocol era.
-func ClientCapabilities(ctx context.Context) mcp.ClientCapabilities {
-	if info := server.RequestProtocolInfoFromContext(ctx); info != nil && info.Modern {
-		return *info.ClientCapabilities
-	}
-	if session, ok := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo); ok {
-		return session.GetClientCapabilities()
-	}
-	return mcp.ClientCapabilities{}
-}
 
 // A Caller is whoever a transport has authenticated. The zero value is the one client on stdio.
 type Caller struct {
@@ -64,6 +48,7 @@ func CallerFrom(ctx context.Context) Caller {
 
 const progressInterval = 100 * time.Millisecond
 
+// progress limits the rate of a call's reports, and keeps any from following its result.
 type progress struct {
 	mu   sync.Mutex
 	send func(done, total float64, message string) // nil unless the client asked, and once the call is over
@@ -78,7 +63,8 @@ func (c *Call) Progress(done, total float64, message string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.send != nil && (p.at.IsZero() || done > p.done && time.Since(p.at) >= progressInterval) {
-		p.done, p.at = done, time.Now()
+		p.done = done
+		p.at = time.Now()
 		p.send(done, total, message)
 	}
 }

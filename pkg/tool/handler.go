@@ -13,16 +13,17 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/internal/schedule"
 )
 
-// Handler adapts the tool to mcp-go. Every failure, even a panic, becomes an
+// Handler adapts the tool to mcp-go, for a program that does not use package serve. Every failure, even a panic, becomes an
 // isError result, since that is the only kind of error that a model gets to read.
 func (t Tool) Handler(maxOutput int) server.ToolHandlerFunc {
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		call := &Call{Tool: t.Name, Caller: CallerFrom(ctx), MaxOutput: maxOutput, Answers: request.Params.MultiRoundTripParams}
+		call.arguments = request.Params.RawArguments
 		call.progress.start(ctx, request.Params.Meta)
 		defer call.progress.stop()
 		defer schedule.Yield(ctx) // nothing need wait while the answer is sent, or the user is asked
 
-		result, err := t.runContained(ctx, call, request.Params.RawArguments)
+		result, err := t.runRecovering(ctx, call)
 		if question, ok := errors.AsType[InputNeeded](err); ok {
 			return question.ToolResult(), nil
 		}
@@ -35,7 +36,8 @@ func (t Tool) Handler(maxOutput int) server.ToolHandlerFunc {
 	}
 }
 
-func (t Tool) runContained(ctx context.Context, call *Call, arguments []byte) (result Result, err error) {
+// runRecovering turns a panic into an error. Its details go to the log only, since they may hold private data.
+func (t Tool) runRecovering(ctx context.Context, call *Call) (result Result, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			slog.Error("tool panicked", "tool", t.Name, "cause", cause, "stack", string(debug.Stack()))
@@ -45,5 +47,5 @@ func (t Tool) runContained(ctx context.Context, call *Call, arguments []byte) (r
 	if err := ctx.Err(); err != nil { // cancelled while it waited its turn
 		return Result{}, err
 	}
-	return t.run(ctx, call, arguments)
+	return t.run(ctx, call)
 }

@@ -15,8 +15,9 @@ import (
 // DefaultMaxOutput is the default of --max-output, in bytes. Hosts cut a reply at about 40 KB, without saying where.
 const DefaultMaxOutput = 32 << 10
 
-// A Result is a tool's answer.
+// A Result is a tool's answer. The zero value is an empty one.
 type Result struct {
+	// Text is cut, with a note, if it exceeds [Call.MaxOutput]. Use a [Page] for a list that may.
 	Text string
 	// Media, if set, is sent in place of Text and does not count against the budget.
 	Media mcp.Content
@@ -70,16 +71,10 @@ func Cut(text string, limit int) string {
 
 // OneLine returns a name as it is, or quoted if it could pass for more than one line of a listing.
 func OneLine(name string) string {
-	for i := range len(name) {
-		if name[i]-' ' <= '~'-' ' { // printable ASCII, as nearly all are
-			continue
-		}
-		if strings.ContainsFunc(name[i:], func(r rune) bool {
-			return unicode.IsControl(r) || r == '\u2028' || r == '\u2029' || r == utf8.RuneError
-		}) {
+	for _, r := range name {
+		if r < ' ' || r > '~' && (unicode.IsControl(r) || r == '\u2028' || r == '\u2029' || r == utf8.RuneError) {
 			return strconv.Quote(name)
 		}
-		break
 	}
 	return name
 }

@@ -3,10 +3,7 @@ package tool
 import (
 	"fmt"
 	"reflect"
-	"strconv"
 	"strings"
-
-	"github.com/mcptrio/mcptrio/pkg/internal/rawjson"
 )
 
 // A shape is what reflection found in a Go type, in JSON's terms.
@@ -16,7 +13,7 @@ type shape struct {
 	fields []Argument // of a struct
 }
 
-// An Argument is one field of a tool's struct. Its strings are its tags.
+// An Argument describes one field of a tool's struct, for documentation. Its strings are the field's tags.
 type Argument struct {
 	Name, Doc         string
 	Required          bool
@@ -103,62 +100,4 @@ func fieldsOf(t reflect.Type) []Argument {
 		fields = append(fields, argument)
 	}
 	return fields
-}
-
-// schema returns flat JSON Schema, with none of the keywords that some host rejects or drops.
-func (s *shape) schema() []byte { return append(s.appendKeywords(nil), '}') }
-
-// appendKeywords leaves the object open, so that an argument can add its own.
-func (s *shape) appendKeywords(b []byte) []byte {
-	b = append(b, `{"type":"`+s.kind+`"`...)
-	switch {
-	case s.kind == "array":
-		return append(s.items.appendKeywords(append(b, `,"items":`...)), '}')
-	case s.items != nil:
-		return append(s.items.appendKeywords(append(b, `,"additionalProperties":`...)), '}')
-	case s.kind != "object":
-		return b
-	}
-	var required []string
-	b = append(b, `,"properties":{`...)
-	for i, field := range s.fields {
-		if i > 0 {
-			b = append(b, ',')
-		}
-		b = field.appendSchema(append(rawjson.AppendString(b, field.Name), ':'))
-		if field.Required {
-			required = append(required, field.Name)
-		}
-	}
-	return appendList(append(b, '}'), "required", required)
-}
-
-func (a *Argument) appendSchema(b []byte) []byte {
-	b = appendList(a.shape.appendKeywords(b), "enum", a.Enum)
-	least, most, value := "minimum", "maximum", a.Default
-	if a.shape.kind == "array" {
-		least, most = "minItems", "maxItems"
-	} else if a.shape.kind == "string" && value != "" {
-		value = strconv.Quote(value)
-	}
-	for _, keyword := range [][2]string{{least, a.Min}, {most, a.Max}, {"default", value}} {
-		if keyword[1] != "" {
-			b = append(b, `,"`+keyword[0]+`":`+keyword[1]...)
-		}
-	}
-	if a.Doc != "" {
-		b = rawjson.AppendString(append(b, `,"description":`...), a.Doc)
-	}
-	return append(b, '}')
-}
-
-func appendList(b []byte, keyword string, items []string) []byte {
-	if len(items) == 0 {
-		return b
-	}
-	b = append(b, `,"`+keyword+`":[`...)
-	for _, item := range items {
-		b = append(rawjson.AppendString(b, item), ',')
-	}
-	return append(b[:len(b)-1], ']')
 }

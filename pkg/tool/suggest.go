@@ -20,7 +20,8 @@ func nearest(name string, choices []string) (best string) {
 			edits = min(edits, 1)
 		}
 		if edits < fewest {
-			best, fewest = choice, edits
+			best = choice
+			fewest = edits
 		}
 	}
 	return best

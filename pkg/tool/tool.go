@@ -1,17 +1,3 @@
-// Package tool declares an MCP tool once, as a struct of arguments and a
-// function. The schema, the checking of arguments, the command-line syntax and
-// the reference page all come from that declaration.
-//
-// The struct's tags describe each argument:
-//
-//	json:"name"            required; add ",omitempty" to make it optional
-//	doc:"text"             for the model; every byte is paid for in every conversation
-//	enum:"a,b"             the allowed strings
-//	min:"1" max:"55"       bounds of a number, or of a list's length
-//	default:"30"           used when the argument is absent
-//
-// A field is a string, bool, integer, float64, slice, struct or map of strings.
-// A pointer to one tells an absent argument from a zero one.
 package tool
 
 import (
@@ -26,37 +12,51 @@ import (
 
 // A Spec is everything about a tool but its arguments and its work.
 type Spec struct {
-	Name        string
-	Title       string // a few words that a host shows to a person in place of the name
-	Description string // at most two sentences
+	// Name is what the model calls. Lower-case letters and underscores suit every host.
+	Name string
+	// Title is a few words that a host shows to a person in place of the name.
+	Title string
+	// Description tells the model what the tool does. Two sentences should be enough.
+	Description string
 	Hints       Hints
-	Group       string // for --tools, besides "read" or "write", which follow from the hints
-	Alias       string // another name that is accepted but not listed
+	// Group is a name by which --tools selects the tool, besides "read" or "write", which follow from the hints.
+	Group string
+	// Alias is another name that is accepted but not listed.
+	Alias string
 }
 
-// Hints tell a host what a tool may do, so that it knows when to ask its user.
-type Hints struct{ ReadOnly, Destructive, Idempotent, OpenWorld bool }
+// Hints tell a host what a tool may do, so that it knows when to ask its user. ReadOnly also admits read-only clients.
+// The zero value promises nothing: the tool is announced as one that may destroy data and reach other systems.
+type Hints struct {
+	ReadOnly, Destructive, Idempotent, OpenWorld bool
 
-// Reads are the hints of a tool that changes nothing.
-var Reads = Hints{ReadOnly: true, Idempotent: true}
+	stated bool // tells Adds from the zero value
+}
 
-// A Tool is a declared tool.
+var (
+	// Reads are the hints of a tool that changes nothing.
+	Reads = Hints{ReadOnly: true, Idempotent: true}
+	// Adds are the hints of a tool that makes something new and destroys nothing.
+	Adds = Hints{stated: true}
+)
+
+// A Tool is a declared tool, as [New] or [NewStructured] returns it. Its function may be called from many goroutines at once.
 type Tool struct {
 	Spec
 	// Withheld says why the tool is not on offer, if a flag has turned it off.
 	Withheld string
 
 	input, output *shape
-	run           func(ctx context.Context, call *Call, arguments []byte) (Result, error)
+	run           func(context.Context, *Call) (Result, error)
 }
 
 // New declares a tool that answers in text. An error from run becomes an isError
 // result, so it should say what failed, on which value, and what to try.
 func New[Args any](spec Spec, run func(context.Context, *Call, Args) (Result, error)) Tool {
 	input := shapeOf(reflect.TypeFor[Args]())
-	return Tool{Spec: spec, input: input, run: func(ctx context.Context, call *Call, arguments []byte) (Result, error) {
+	return Tool{Spec: spec, input: input, run: func(ctx context.Context, call *Call) (Result, error) {
 		var args Args
-		if err := input.bindArguments(arguments, reflect.ValueOf(&args).Elem()); err != nil {
+		if err := input.bindArguments(call.arguments, reflect.ValueOf(&args).Elem()); err != nil {
 			return Result{}, fmt.Errorf("Input validation error: %w", err)
 		}
 		return run(ctx, call, args)
@@ -103,11 +103,14 @@ func structuredResult(out any, maxOutput int) (Result, error) {
 
 // Definition returns the tool as tools/list shows it.
 func (t Tool) Definition() mcp.Tool {
+	if t.Hints == (Hints{}) {
+		t.Hints = Hints{Destructive: true, OpenWorld: true}
+	}
 	definition := mcp.Tool{
 		Name:           t.Name,
 		Title:          t.Title,
 		Description:    t.Description,
-		RawInputSchema: t.input.schema(),
+		RawInputSchema: t.input.encodedSchema(),
 		Annotations: mcp.ToolAnnotation{
 			ReadOnlyHint:    &t.Hints.ReadOnly,
 			DestructiveHint: &t.Hints.Destructive,
@@ -116,7 +119,7 @@ func (t Tool) Definition() mcp.Tool {
 		},
 	}
 	if t.output != nil {
-		definition.RawOutputSchema = t.output.schema()
+		definition.RawOutputSchema = t.output.encodedSchema()
 	}
 	return definition
 }

@@ -167,6 +167,34 @@ func TestPanicBecomesAnError(t *testing.T) {
 	}
 }
 
+func TestZeroHintsPromiseNothing(t *testing.T) {
+	hints := echo.Definition().Annotations
+	if *hints.ReadOnlyHint || !*hints.DestructiveHint || !*hints.OpenWorldHint {
+		t.Error("a tool with no hints is announced as harmless")
+	}
+}
+
+func TestPagesJoinUp(t *testing.T) {
+	items := []string{"a", "", strings.Repeat("long", 10), "bb", "ccc", "d"}
+	for _, limits := range []struct{ Budget, Limit int }{{}, {Budget: 5}, {Limit: 2}} {
+		var pages []string
+		for offset, more := 0, true; more; {
+			page := &Page{Offset: offset, Budget: limits.Budget, Limit: limits.Limit}
+			for _, item := range items {
+				page.Add(item)
+			}
+			if limits.Budget > 0 && page.Len() > 1 && len(page.Text()) > limits.Budget || limits.Limit > 0 && page.Len() > limits.Limit {
+				t.Errorf("the page %q is too large", page.Text())
+			}
+			pages = append(pages, page.Text())
+			offset, more = page.Next()
+		}
+		if strings.Join(pages, "\n") != strings.Join(items, "\n") {
+			t.Errorf("got the pages %q", pages)
+		}
+	}
+}
+
 func TestOneLine(t *testing.T) {
 	for name, want := range map[string]string{"中文 é.txt": "中文 é.txt", "a\n[DIR] b": `"a\n[DIR] b"`, "caf\xe9": `"caf\xe9"`} {
 		if got := OneLine(name); got != want {

@@ -18,7 +18,7 @@ func (s *server) copyFileTool() tool.Tool {
 		Name:        "copy_file",
 		Title:       "Copy",
 		Description: "Copy a file or folder to its full new path. Never overwrites.",
-		Hints:       tool.Hints{},
+		Hints:       tool.Adds,
 	}, s.copyFile)
 }
 

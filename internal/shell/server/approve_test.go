@@ -1,29 +1,25 @@
 package server
 
 import (
+	"strings"
 	"testing"
-	"testing/synctest"
-	"time"
 )
 
-func TestApprovalIsForOneCallOnce(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var a, other approvals
-		if a.redeem(a.sign("9999999999.x", "call"), "call") {
-			t.Error("a state was accepted before any was issued")
+func TestQuestionPutsAllOfTheModelsTextInBlocks(t *testing.T) {
+	const link = "[a](b)"
+	args := runArgs{Command: link + strings.Repeat(" ", maxCommand-10) + "last", Workdir: link, Stdin: link, Env: map[string]string{link: link}}
+	message := approvalQuestion(args, link).Message
+	for i, part := range strings.Split(message, "```") {
+		if inBlock := i%2 == 1; strings.Contains(part, link) != inBlock {
+			t.Errorf("part %d is %.100q", i, part)
 		}
-		state, late := a.issue("call"), a.issue("call")
-		for _, forged := range []string{"", ".", "accept", "9" + state, other.issue("call"), a.issue("another call")} {
-			if a.redeem(forged, "call") {
-				t.Errorf("%q was accepted", forged)
-			}
-		}
-		if !a.redeem(state, "call") || a.redeem(state, "call") {
-			t.Error("a state must be accepted exactly once")
-		}
-		time.Sleep(approvalLife + time.Second)
-		if a.redeem(late, "call") || a.redeem(state, "call") {
-			t.Error("an expired state was accepted")
-		}
-	})
+	}
+	if strings.Count(message, link) != 6 || !strings.Contains(message, args.Command) {
+		t.Error("the question leaves something out")
+	}
+
+	args.Stdin = strings.Repeat("x", maxCommand+1)
+	if !strings.Contains(approvalQuestion(args, "").Message, "ONLY THE FIRST") {
+		t.Error("the question does not say that the input is cut")
+	}
 }

@@ -31,7 +31,6 @@ type server struct {
 	grants    *access.Grants
 	maxOutput int
 	oneCall   bool // the server ends after one call, as in "mcp-shell call"
-	approvals approvals
 
 	mu        sync.Mutex
 	clients   map[string]*client // by the caller's name
