@@ -3,7 +3,7 @@ package serve
 import (
 	"cmp"
 	"fmt"
-	"slices"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -40,14 +40,18 @@ func printHelp(command *cobra.Command, _ []string) {
 			fmt.Fprintf(out, "  %-11s %s\n", subcommand.Name(), subcommand.Short)
 		}
 	}
+	printFlags(out, command)
+}
+
+func printFlags(out io.Writer, command *cobra.Command) {
+	const other = "Other flags"
 	var headings []string
-	groups := map[string]*pflag.FlagSet{}
+	groups := map[string]*pflag.FlagSet{other: {}}
 	add := func(flag *pflag.Flag) {
-		heading := cmp.Or(groupOf(flag), "Other flags")
-		if !slices.Contains(headings, heading) {
+		heading := cmp.Or(groupOf(flag), other)
+		if groups[heading] == nil {
+			groups[heading] = new(pflag.FlagSet)
 			headings = append(headings, heading)
-			groups[heading] = pflag.NewFlagSet(heading, pflag.ContinueOnError)
-			groups[heading].SortFlags = false
 		}
 		groups[heading].AddFlag(flag)
 	}
@@ -55,7 +59,7 @@ func printHelp(command *cobra.Command, _ []string) {
 	serverFlags.SortFlags = false
 	serverFlags.VisitAll(add)
 	command.LocalNonPersistentFlags().VisitAll(add)
-	for _, heading := range headings {
+	for _, heading := range append(headings, other) {
 		fmt.Fprintf(out, "\n%s:\n%s", heading, groups[heading].FlagUsages())
 	}
 }
