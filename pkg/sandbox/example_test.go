@@ -3,6 +3,7 @@ package sandbox_test
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"log"
 	"os"
 	"path/filepath"
@@ -31,6 +32,54 @@ func Example() {
 	// notes.txt says hello
 	// .env is refused; a secret: true
 	// ../elsewhere is refused; a secret: false
+}
+
+func ExampleSandbox_WriteFile() {
+	project, _ := os.MkdirTemp("", "project")
+	defer os.RemoveAll(project)
+	box, err := sandbox.New(sandbox.Policy{Roots: []sandbox.Root{{Path: project}}, Protect: []string{"LICENSE"}})
+	if err != nil {
+		log.Panic(err)
+	}
+
+	if err := box.WriteFile("todo.md", []byte("milk"), 0o644); err != nil {
+		log.Panic(err)
+	}
+	content, _ := box.ReadFile("todo.md")
+	fmt.Println(string(content))
+
+	err = box.WriteFile("LICENSE", nil, 0o644)
+	fmt.Println("LICENSE is refused:", errors.Is(err, fs.ErrPermission))
+	// Output:
+	// milk
+	// LICENSE is refused: true
+}
+
+// Whatever takes an [fs.FS] works under the policy. Here the walk never meets .env.
+func ExampleSandbox_FS() {
+	project, _ := os.MkdirTemp("", "project")
+	defer os.RemoveAll(project)
+	_ = os.Mkdir(filepath.Join(project, "docs"), 0o755)
+	for _, name := range []string{".env", "docs/guide.md", "main.go"} {
+		_ = os.WriteFile(filepath.Join(project, name), nil, 0o644)
+	}
+	box, err := sandbox.New(sandbox.Policy{Roots: []sandbox.Root{{Path: project}}})
+	if err != nil {
+		log.Panic(err)
+	}
+
+	err = fs.WalkDir(box.FS(), ".", func(path string, _ fs.DirEntry, err error) error {
+		fmt.Println(path)
+		return err
+	})
+	if err != nil {
+		log.Panic(err)
+	}
+	// Output:
+	// .
+	// docs
+	// docs/guide.md
+	// main.go
 }
 
 // A path is resolved once. From then on, everything goes through its folder's handle.
