@@ -23,8 +23,8 @@ func (f *File) Attributes() (Attributes, error) {
 
 // SetAttributes sets all the attributes that it can, and reports those that it could not.
 func (f *File) SetAttributes(attributes Attributes) error {
-	if err := f.checkWritable(); err != nil {
-		return err
+	if !f.writable {
+		return f.fail("change", fs.ErrPermission)
 	}
 	return f.fail("set attributes of", writeAttributes(f.handle, attributes))
 }

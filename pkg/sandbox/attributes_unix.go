@@ -12,7 +12,7 @@ import (
 )
 
 func readExtended(handle fileHandle) (map[string][]byte, error) {
-	names, err := sized(func(buffer []byte) (int, error) { return unix.Flistxattr(int(handle), buffer) })
+	names, err := readSized(func(buffer []byte) (int, error) { return unix.Flistxattr(int(handle), buffer) })
 	if errors.Is(err, errors.ErrUnsupported) || len(names) == 0 && err == nil {
 		return nil, nil
 	} else if err != nil {
@@ -20,7 +20,7 @@ func readExtended(handle fileHandle) (map[string][]byte, error) {
 	}
 	extended := map[string][]byte{}
 	for name := range strings.SplitSeq(strings.TrimSuffix(string(names), "\x00"), "\x00") {
-		extended[name], err = sized(func(buffer []byte) (int, error) { return unix.Fgetxattr(int(handle), name, buffer) })
+		extended[name], err = readSized(func(buffer []byte) (int, error) { return unix.Fgetxattr(int(handle), name, buffer) })
 		if err != nil {
 			return nil, err
 		}
@@ -28,8 +28,8 @@ func readExtended(handle fileHandle) (map[string][]byte, error) {
 	return extended, nil
 }
 
-// sized runs a call that, given no buffer, says how large one it needs.
-func sized(call func([]byte) (int, error)) ([]byte, error) {
+// readSized runs a call that, given no buffer, says how large one it needs.
+func readSized(call func([]byte) (int, error)) ([]byte, error) {
 	size, err := call(nil)
 	if err != nil || size == 0 {
 		return nil, err
@@ -65,7 +65,8 @@ func writeAttributes(handle fileHandle, want Attributes) error {
 			failures = append(failures, unix.Fsetxattr(fd, name, value, 0))
 		}
 	}
-	if special := want.Mode &^ fs.ModePerm; special != 0 || len(extended)+len(want.Extended) > 0 || want.Mode != have.Mode&^fs.ModeType {
+	// The calls above may have changed the mode: a new owner clears special bits, and an access list sets others.
+	if want.Mode&^fs.ModePerm != 0 || len(extended)+len(want.Extended) > 0 || want.Mode != have.Mode&^fs.ModeType {
 		failures = append(failures, unix.Fchmod(fd, systemMode(want.Mode)))
 	}
 	if !want.ModTime.IsZero() {

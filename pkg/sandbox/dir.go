@@ -12,9 +12,11 @@ import (
 // A Dir is an open folder. Its methods take a single name, check it against the
 // policy, and never follow a link. The name "." means the folder itself.
 // Give them names as [Dir.List] or an [Entry] spells them: only [Sandbox.Resolve] sees through a short name such as ENV~1.
-// All but Close are safe for concurrent use, though only one List at a time.
+//
+// A Dir comes from [Sandbox.OpenDir], [Entry.OpenDir] or another Dir, and must be closed.
+// All methods but Close are safe for concurrent use, though only one List may run at a time.
 type Dir struct {
-	place
+	dirPolicy
 	handle dirHandle
 }
 
@@ -57,7 +59,7 @@ func (d *Dir) List() (Listing, error) {
 	for _, entry := range all {
 		if IsTemp(entry.Name) {
 			listing.Temporary = append(listing.Temporary, entry)
-		} else if reason, _ := d.hides(entry.Name, entry.Type); reason != 0 {
+		} else if reason, _ := d.whyHidden(entry.Name, entry.Type); reason != 0 {
 			listing.Hidden = append(listing.Hidden, entry)
 		} else {
 			listing.Entries = append(listing.Entries, entry)
@@ -112,30 +114,26 @@ func (d *Dir) OpenDir(name string) (*Dir, error) {
 	}
 	inner := &Dir{d.enter(name), handle}
 	if r := d.box.rootAt(inner.path, handle); r != nil && name != "." {
-		inner.place = place{box: d.box, root: r, path: r.Path}
+		inner.dirPolicy = d.box.policyAt(r)
 	}
 	return inner, nil
 }
 
 // Open opens a regular file for reading.
-func (d *Dir) Open(name string) (*File, error) {
-	return d.openToRead(new(File), name, 0) // inlined, this keeps the File on the caller's stack
-}
+func (d *Dir) Open(name string) (*File, error) { return d.openToRead(name, 0) }
 
 // OpenAnyType is [Dir.Open] without [Policy.Types], for a file such as
 // .gitignore that steers the program and is not shown to anyone.
-func (d *Dir) OpenAnyType(name string) (*File, error) {
-	return d.openToRead(new(File), name, fs.ModeIrregular)
-}
+func (d *Dir) OpenAnyType(name string) (*File, error) { return d.openToRead(name, fs.ModeIrregular) }
 
-func (d *Dir) openToRead(into *File, name string, kind fs.FileMode) (*File, error) {
+func (d *Dir) openToRead(name string, kind fs.FileMode) (*File, error) {
 	if err := d.checkRead(name, kind); err != nil {
 		return nil, err
 	}
-	return d.open(into, name, os.O_RDONLY, 0)
+	return d.open(name, os.O_RDONLY, 0)
 }
 
-func (d *Dir) open(into *File, name string, flag int, perm fs.FileMode) (*File, error) {
+func (d *Dir) open(name string, flag int, perm fs.FileMode) (*File, error) {
 	handle, err := d.handle.open(name, flag, perm)
 	if err != nil {
 		return nil, d.fail("open", name, err)
@@ -148,10 +146,10 @@ func (d *Dir) open(into *File, name string, flag int, perm fs.FileMode) (*File, 
 		_ = handle.Close()
 		return nil, d.fail("open", name, err)
 	}
-	*into = File{Info: info, handle: handle, box: d.box, dir: d.path, name: name}
-	return into, nil
+	return &File{Info: info, handle: handle, box: d.box, dir: d.path, name: name}, nil
 }
 
+// fail wraps an error about a name in an [fs.PathError]. It returns nil for nil.
 func (d *Dir) fail(op, name string, err error) error {
 	if err == nil {
 		return nil

@@ -45,7 +45,7 @@ func (d *Dir) OpenFile(name string, flag int, perm fs.FileMode) (*File, error) {
 	if err := d.checkWrite(name, 0); err != nil {
 		return nil, err
 	}
-	file, err := d.open(new(File), name, flag, perm)
+	file, err := d.open(name, flag, perm)
 	if err == nil {
 		file.writable = true
 	}
@@ -114,8 +114,9 @@ func (d *Dir) Rename(name string, to *Dir, newName string, mode RenameMode) erro
 	if err != nil {
 		return err
 	}
-	if mode != NoReplace {
-		if other, err := to.Stat(newName); !info.Mode.IsRegular() || err == nil && !other.Mode.IsRegular() {
+	if mode != NoReplace { // only a file may take the place of another, or the checks below would miss what is in a folder
+		other, err := to.Stat(newName)
+		if !info.Mode.IsRegular() || err == nil && !other.Mode.IsRegular() {
 			return to.fail("replace", newName, ErrNotRegular)
 		}
 	}

@@ -5,7 +5,8 @@ import (
 	"io/fs"
 )
 
-// An Entry is where a path led: a name in an open folder.
+// An Entry is where a path led: a name in an open folder. The name need not exist.
+// It comes from [Sandbox.Resolve], is for one goroutine at a time, and must be closed.
 type Entry struct {
 	// Path is the real, absolute path.
 	Path string
@@ -47,13 +48,15 @@ func (e *Entry) MakeParents() (made []string, err error) {
 	return made, nil
 }
 
+// descend opens the first of the remaining names, which becomes the entry's folder.
 func (e *Entry) descend() error {
 	inner, err := e.dir.OpenDir(e.names[0])
 	if err != nil {
 		return err
 	}
 	_ = e.dir.Close()
-	e.dir, e.names = inner, e.names[1:]
+	e.dir = inner
+	e.names = e.names[1:]
 	return nil
 }
 

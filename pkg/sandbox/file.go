@@ -1,13 +1,15 @@
 package sandbox
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"io"
-	"io/fs"
+	"math"
 )
 
-// A File is an open regular file. It is lighter than an [os.File], which counts
-// when a search opens every file of a tree, and it must be closed.
+// A File is an open regular file. It is lighter than an [os.File], which counts when a search opens every
+// file of a tree, but no finalizer closes it: the caller must, once no other goroutine is using it.
 type File struct {
 	// Info describes the file as it was when it was opened.
 	Info Info
@@ -65,20 +67,16 @@ func (f *File) Sync() error { return f.fail("sync", f.handle.Sync()) }
 
 // ReadAll returns the whole file, unless it is or grows past the size limit.
 func (f *File) ReadAll() ([]byte, error) {
-	var content []byte
-	for size := f.Info.Size; ; size = max(2*size, 512) {
-		if err := f.box.CheckSize(f.Path(), max(f.Info.Size, int64(len(content)))); err != nil {
-			return nil, err
-		}
-		grown := make([]byte, min(size, f.box.MaxFileSize())+1) // a spare byte shows that the end was reached
-		done := copy(grown, content)
-		n, err := f.ReadAt(grown[done:], int64(done))
-		if content = grown[:done+n]; errors.Is(err, io.EOF) {
-			return content, nil
-		} else if err != nil {
-			return nil, err
-		}
+	if err := f.box.CheckSize(f.Path(), f.Info.Size); err != nil {
+		return nil, err
 	}
+	content := bytes.NewBuffer(make([]byte, 0, f.Info.Size+bytes.MinRead))
+	pastLimit := min(f.box.MaxFileSize(), math.MaxInt64-1) + 1
+	size, err := content.ReadFrom(io.NewSectionReader(f, 0, pastLimit))
+	if err := cmp.Or(err, f.box.CheckSize(f.Path(), size)); err != nil {
+		return nil, err
+	}
+	return content.Bytes(), nil
 }
 
 func (f *File) fail(op string, err error) error {
@@ -99,11 +97,4 @@ var ErrBusy = errors.New("is open in another program")
 func (f *File) HoldWriters() (waiting func() bool, err error) {
 	waiting, err = holdWriters(f.handle, f.writable)
 	return waiting, f.fail("lock", err)
-}
-
-func (f *File) checkWritable() error {
-	if !f.writable {
-		return f.fail("change", fs.ErrPermission)
-	}
-	return nil
 }

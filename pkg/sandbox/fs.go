@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"errors"
 	"io"
 	"io/fs"
 	"path"
@@ -21,11 +20,8 @@ type rootFS struct{ box *Sandbox }
 // useEntry resolves a name of package fs and hands its entry to use. Errors carry that name, as package fs requires.
 func (r rootFS) useEntry[T any](op, name string, intent Intent, use func(*Entry) (T, error)) (result T, err error) {
 	defer func() {
-		if failure, ok := errors.AsType[*fs.PathError](err); ok {
-			err = failure.Err
-		}
 		if err != nil {
-			err = &fs.PathError{Op: op, Path: name, Err: err}
+			err = pathError(op, name, err)
 		}
 	}()
 	local, err := filepath.Localize(name)
@@ -46,21 +42,29 @@ func (r rootFS) useEntry[T any](op, name string, intent Intent, use func(*Entry)
 
 func (r rootFS) Open(name string) (fs.File, error) {
 	return r.useEntry("open", name, Read, func(entry *Entry) (fs.File, error) {
-		info := fileInfo{path.Base(name), entry.Info}
-		if info.IsDir() {
-			dir, err := entry.OpenDir()
-			if err != nil {
-				return nil, err
-			}
-			return &fsDir{root: r, name: name, info: info, dir: dir}, nil
+		if entry.Info.Mode.IsDir() {
+			return r.openDir(name, entry)
 		}
 		file, err := entry.Open()
 		if err != nil {
 			return nil, err
 		}
-		info.info = file.Info
-		return fsFile{io.NewSectionReader(file, 0, file.Info.Size), file, info}, nil
+		return fsFile{io.NewSectionReader(file, 0, file.Info.Size), file, fileInfo{path.Base(name), file.Info}}, nil
 	})
+}
+
+func (r rootFS) openDir(name string, entry *Entry) (fs.File, error) {
+	dir, err := entry.OpenDir()
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	listing, err := dir.List()
+	if err != nil {
+		return nil, err
+	}
+	entries := mapped(listing.Entries, func(e DirEntry) fs.DirEntry { return fsDirEntry{r, path.Join(name, e.Name), e.Type} })
+	return &fsDir{name, fileInfo{path.Base(name), entry.Info}, entries}, nil
 }
 
 func (r rootFS) ReadFile(name string) ([]byte, error) {
@@ -92,13 +96,10 @@ type fsFile struct {
 
 func (f fsFile) Stat() (fs.FileInfo, error) { return f.info, nil }
 
-// An fsDir is an open folder. It is listed at the first call of ReadDir.
+// An fsDir is a folder as it was listed when it was opened. It holds no handle.
 type fsDir struct {
-	root   rootFS
 	name   string
 	info   fileInfo
-	dir    *Dir // nil once it is closed
-	listed bool
 	unread []fs.DirEntry
 }
 
@@ -106,29 +107,9 @@ func (d *fsDir) Stat() (fs.FileInfo, error) { return d.info, nil }
 
 func (d *fsDir) Read([]byte) (int, error) { return 0, pathError("read", d.name, ErrIsDir) }
 
-func (d *fsDir) Close() error {
-	if d.dir == nil {
-		return fs.ErrClosed
-	}
-	dir := d.dir
-	d.dir = nil
-	return dir.Close()
-}
+func (d *fsDir) Close() error { return nil }
 
 func (d *fsDir) ReadDir(count int) ([]fs.DirEntry, error) {
-	if d.dir == nil {
-		return nil, fs.ErrClosed
-	}
-	if !d.listed {
-		listing, err := d.dir.List()
-		if err != nil {
-			return nil, err
-		}
-		for _, entry := range listing.Entries {
-			d.unread = append(d.unread, fsDirEntry{d.root, path.Join(d.name, entry.Name), entry.Type})
-		}
-		d.listed = true
-	}
 	if count > 0 && len(d.unread) == 0 {
 		return nil, io.EOF
 	}

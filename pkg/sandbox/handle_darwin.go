@@ -39,7 +39,7 @@ func (h fileHandle) Sync() error {
 	if _, err := unix.FcntlInt(uintptr(h), unix.F_FULLFSYNC, 0); err == nil {
 		return nil
 	}
-	return retry(func() error { return unix.Fsync(int(h)) })
+	return ignoringEINTR(func() error { return unix.Fsync(int(h)) })
 }
 
 func setModTime(fd int, accessed, modified time.Time) error {

@@ -20,8 +20,8 @@ const searchOnly = unix.O_PATH
 
 var direntBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
 
-// list parses the kernel's records itself. Names share one string a batch,
-// where os.ReadDir allocates twice a name.
+// list parses the kernel's records itself, so that the names of a batch share one string.
+// os.ReadDir allocates twice for each name, which slows a search of a large tree.
 func (h dirHandle) list() ([]DirEntry, error) {
 	const lengthAt, typeAt, nameAt = 16, 18, 19 // in struct linux_dirent64
 	if _, err := unix.Seek(int(h.file), 0, io.SeekStart); errors.Is(err, unix.EBADF) {
@@ -31,7 +31,7 @@ func (h dirHandle) list() ([]DirEntry, error) {
 	defer direntBuffers.Put(buffer)
 	var entries []DirEntry
 	for {
-		size, err := uninterrupted(func() (int, error) { return unix.Getdents(int(h.file), buffer[:]) })
+		size, err := ignoringEINTR2(func() (int, error) { return unix.Getdents(int(h.file), buffer[:]) })
 		if size == 0 {
 			return entries, err
 		}
@@ -40,8 +40,8 @@ func (h dirHandle) list() ([]DirEntry, error) {
 		}
 		records := string(buffer[:size])
 		for at := 0; at < size; at += int(binary.NativeEndian.Uint16(buffer[at+lengthAt:])) {
-			name := records[at+nameAt:]
-			if name = name[:strings.IndexByte(name, 0)]; name == "." || name == ".." {
+			name, _, _ := strings.Cut(records[at+nameAt:], "\x00")
+			if name == "." || name == ".." {
 				continue
 			}
 			kind := fileType(uint32(buffer[at+typeAt]) << 12)
@@ -72,7 +72,7 @@ func renameWith(from int, name string, into int, newName string, mode RenameMode
 	return unix.Renameat2(from, name, into, newName, unix.RENAME_NOREPLACE)
 }
 
-func (h fileHandle) Sync() error { return retry(func() error { return unix.Fsync(int(h)) }) }
+func (h fileHandle) Sync() error { return ignoringEINTR(func() error { return unix.Fsync(int(h)) }) }
 
 // setModTime is futimens, which x/sys offers only by way of /proc.
 func setModTime(fd int, accessed, modified time.Time) error {
@@ -90,7 +90,8 @@ func holdWriters(handle fileHandle, writable bool) (waiting func() bool, err err
 		kind = unix.F_WRLCK
 	}
 	lease := func() { _, err = unix.FcntlInt(uintptr(handle), unix.F_SETLEASE, kind) }
-	if lease(); errors.Is(err, unix.EACCES) && unix.Geteuid() == 0 {
+	lease()
+	if errors.Is(err, unix.EACCES) && unix.Geteuid() == 0 {
 		asOwner(handle, lease)
 	}
 	switch {

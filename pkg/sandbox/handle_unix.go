@@ -42,7 +42,7 @@ func (h dirHandle) open(name string, flag int, perm fs.FileMode) (fileHandle, er
 	// another program, such as a file server, gives up its lease on the file.
 	flag |= unix.O_NOFOLLOW | unix.O_NONBLOCK | unix.O_NOCTTY | unix.O_CLOEXEC
 	for pause := time.Millisecond; ; pause *= 2 {
-		fd, err := uninterrupted(func() (int, error) { return unix.Openat(int(h.file), name, flag, systemMode(perm)) })
+		fd, err := ignoringEINTR2(func() (int, error) { return unix.Openat(int(h.file), name, flag, systemMode(perm)) })
 		switch {
 		case errors.Is(err, unix.EAGAIN) && pause < 4*time.Second:
 			time.Sleep(pause)
@@ -66,7 +66,7 @@ func (h dirHandle) statSelf() (Info, error) { return statFile(h.file) }
 
 func (h dirHandle) stat(name string) (Info, error) {
 	var stat unix.Stat_t
-	err := retry(func() error { return unix.Fstatat(int(h.file), name, &stat, unix.AT_SYMLINK_NOFOLLOW) })
+	err := ignoringEINTR(func() error { return unix.Fstatat(int(h.file), name, &stat, unix.AT_SYMLINK_NOFOLLOW) })
 	if err != nil {
 		return Info{}, err
 	}
@@ -75,7 +75,7 @@ func (h dirHandle) stat(name string) (Info, error) {
 
 func (h dirHandle) readlink(name string) (string, error) {
 	var target [unix.PathMax]byte
-	n, err := uninterrupted(func() (int, error) { return unix.Readlinkat(int(h.file), name, target[:]) })
+	n, err := ignoringEINTR2(func() (int, error) { return unix.Readlinkat(int(h.file), name, target[:]) })
 	return string(target[:n]), err
 }
 
@@ -84,11 +84,11 @@ func (h dirHandle) writable(name string) error {
 }
 
 func (h dirHandle) mkdir(name string, perm fs.FileMode) error {
-	return retry(func() error { return unix.Mkdirat(int(h.file), name, systemMode(perm)) })
+	return ignoringEINTR(func() error { return unix.Mkdirat(int(h.file), name, systemMode(perm)) })
 }
 
 func (h dirHandle) symlink(target, name string) error {
-	return retry(func() error { return unix.Symlinkat(target, int(h.file), name) })
+	return ignoringEINTR(func() error { return unix.Symlinkat(target, int(h.file), name) })
 }
 
 func (h dirHandle) remove(name string, isDir bool) error {
@@ -96,27 +96,27 @@ func (h dirHandle) remove(name string, isDir bool) error {
 	if isDir {
 		flags = unix.AT_REMOVEDIR
 	}
-	return retry(func() error { return unix.Unlinkat(int(h.file), name, flags) })
+	return ignoringEINTR(func() error { return unix.Unlinkat(int(h.file), name, flags) })
 }
 
 func (h dirHandle) rename(name string, to dirHandle, newName string, mode RenameMode) error {
 	from, into := int(h.file), int(to.file)
-	plain := func() error { return unix.Renameat(from, name, into, newName) }
-	var err error
-	if mode == Replace {
-		err = retry(plain)
-	} else {
-		err = retry(func() error { return renameWith(from, name, into, newName, mode) })
+	plainRename := func() error { return unix.Renameat(from, name, into, newName) }
+	call := plainRename
+	if mode != Replace {
+		call = func() error { return renameWith(from, name, into, newName, mode) }
 	}
+	err := ignoringEINTR(call)
 	// NFS and many FUSE file systems know only the plain rename.
 	if mode != Replace && (errors.Is(err, unix.EINVAL) || errors.Is(err, errors.ErrUnsupported)) {
 		if mode == Exchange {
 			return errors.ErrUnsupported
 		}
-		if _, err = to.stat(newName); err == nil {
+		_, err = to.stat(newName)
+		if err == nil {
 			return fs.ErrExist
 		} else if errors.Is(err, fs.ErrNotExist) {
-			err = retry(plain)
+			err = ignoringEINTR(plainRename)
 		}
 	}
 	if errors.Is(err, unix.EXDEV) || errors.Is(err, unix.EBUSY) { // EBUSY: the name is a mount point
@@ -136,11 +136,11 @@ func (h dirHandle) sync() error {
 func (h fileHandle) Close() error { return unix.Close(int(h)) }
 
 func (h fileHandle) Truncate(size int64) error {
-	return retry(func() error { return unix.Ftruncate(int(h), size) })
+	return ignoringEINTR(func() error { return unix.Ftruncate(int(h), size) })
 }
 
 func (h fileHandle) Read(p []byte) (int, error) {
-	n, err := uninterrupted(func() (int, error) { return unix.Read(int(h), p) })
+	n, err := ignoringEINTR2(func() (int, error) { return unix.Read(int(h), p) })
 	if n == 0 && err == nil && len(p) > 0 {
 		err = io.EOF
 	}
@@ -162,7 +162,7 @@ func (h fileHandle) WriteAt(p []byte, offset int64) (int, error) {
 // transfer repeats a read or write until it has moved size bytes or makes no progress.
 func transfer(size int, stalled error, call func(done int) (int, error)) (done int, err error) {
 	for done < size {
-		n, err := uninterrupted(func() (int, error) { return call(done) })
+		n, err := ignoringEINTR2(func() (int, error) { return call(done) })
 		if err != nil {
 			return done, err
 		} else if n == 0 {
@@ -173,16 +173,17 @@ func transfer(size int, stalled error, call func(done int) (int, error)) (done i
 	return done, nil
 }
 
-// uninterrupted repeats a call that a signal cut short, as Go's own do on network file systems.
-func uninterrupted(call func() (int, error)) (int, error) {
+// ignoringEINTR2 repeats a call that a signal cut short, as Go's own do on network file systems.
+func ignoringEINTR2(call func() (int, error)) (int, error) {
 	for {
-		if n, err := call(); err == nil || !errors.Is(err, unix.EINTR) {
+		if n, err := call(); !errors.Is(err, unix.EINTR) {
 			return max(n, 0), err
 		}
 	}
 }
 
-func retry(call func() error) error {
-	_, err := uninterrupted(func() (int, error) { return 0, call() })
+// ignoringEINTR is ignoringEINTR2 for a call that returns no number.
+func ignoringEINTR(call func() error) error {
+	_, err := ignoringEINTR2(func() (int, error) { return 0, call() })
 	return err
 }

@@ -47,7 +47,7 @@ func (h dirHandle) openDir(name string) (dirHandle, error) {
 		return dirHandle{}, ErrNotDir
 	}
 	inner, err := newDirHandle(h.root.OpenRoot(name))
-	if err == nil && !h.names(name, inner.file) {
+	if err == nil && !h.refersTo(name, inner.file) {
 		_ = inner.close()
 		err = ErrNotDir
 	}
@@ -59,15 +59,15 @@ func (h dirHandle) open(name string, flag int, perm fs.FileMode) (fileHandle, er
 		return nil, notRegular(info)
 	}
 	file, err := h.root.OpenFile(name, flag, perm.Perm())
-	if err == nil && !h.names(name, file) {
+	if err == nil && !h.refersTo(name, file) {
 		_ = file.Close()
 		err = ErrNotRegular
 	}
 	return file, err
 }
 
-// names reports whether the name itself, and not a link by that name, is the open file.
-func (h dirHandle) names(name string, file *os.File) bool {
+// refersTo reports whether the name itself, and not a link by that name, is the open file.
+func (h dirHandle) refersTo(name string, file *os.File) bool {
 	named, nameErr := h.root.Lstat(name)
 	opened, fileErr := file.Stat()
 	return nameErr == nil && fileErr == nil && os.SameFile(named, opened)

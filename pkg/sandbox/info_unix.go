@@ -11,7 +11,7 @@ import (
 
 func statFile(handle fileHandle) (Info, error) {
 	var stat unix.Stat_t
-	if err := retry(func() error { return unix.Fstat(int(handle), &stat) }); err != nil {
+	if err := ignoringEINTR(func() error { return unix.Fstat(int(handle), &stat) }); err != nil {
 		return Info{}, err
 	}
 	return infoFrom(&stat), nil

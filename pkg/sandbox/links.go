@@ -19,24 +19,25 @@ const (
 // managers make them. Reading whole roots would take too long, so it looks in the home folder, in each
 // root and its subfolders, and from those in the folders that programs keep credentials in.
 func (s *Sandbox) findLinkTargets() rules {
-	byName := *s
-	byName.linkTargets = func() rules { return nil }
+	withoutTargets := *s // the search must not ask for its own result
+	withoutTargets.linkTargets = func() rules { return nil }
 	var targets rules
 	for _, r := range s.roots {
-		targets = append(targets, place{box: &byName, path: r.Path}.linkTargets(0, false, true)...)
+		targets = append(targets, dirPolicy{box: &withoutTargets, path: r.Path}.searchLinks(0, false, true)...)
 	}
 	if s.home != "" {
-		targets = append(targets, place{box: &byName, path: s.home}.linkTargets(0, false, false)...)
+		targets = append(targets, dirPolicy{box: &withoutTargets, path: s.home}.searchLinks(0, false, false)...)
 	}
 	return targets
 }
 
-// linkTargets searches one folder. linked says that its path crosses a link, and isRoot that every subfolder is wanted.
-func (p place) linkTargets(depth int, linked, isRoot bool) (targets rules) {
+// searchLinks searches one folder. linked says that its path crosses a link, and isRoot that every subfolder is wanted.
+func (p dirPolicy) searchLinks(depth int, linked, isRoot bool) (targets rules) {
 	entries, _ := os.ReadDir(p.path) // a folder that cannot be read has no links to follow
 	for _, entry := range entries {
 		name, folded, kind := entry.Name(), foldName(entry.Name()), entry.Type()
-		path, isLink := join(p.path, name), kind&fs.ModeSymlink != 0
+		path := join(p.path, name)
+		isLink := kind&fs.ModeSymlink != 0
 		if isLink {
 			info, err := os.Stat(path)
 			if err != nil {
@@ -45,7 +46,7 @@ func (p place) linkTargets(depth int, linked, isRoot bool) (targets rules) {
 			kind = info.Mode().Type()
 		}
 		if (linked || isLink) && (kind.IsDir() || kind.IsRegular()) {
-			if reason, _ := p.hides(name, kind); reason == Secret {
+			if reason, _ := p.whyHidden(name, kind); reason == Secret {
 				if target := realPath(path); !isTemplate(foldName(filepath.Base(target))) {
 					targets = append(targets, literalRule(target))
 				}
@@ -57,7 +58,7 @@ func (p place) linkTargets(depth int, linked, isRoot bool) (targets rules) {
 		}
 		leadsToSecrets := secrets().byFolder[folded] != nil || slices.Contains(searchedFolders, folded) || isEnvFile(folded)
 		if leadsToSecrets || isRoot && !isLink && len(entries) <= maxSubfolders {
-			targets = append(targets, p.enter(name).linkTargets(depth+1, linked || isLink, false)...)
+			targets = append(targets, p.enter(name).searchLinks(depth+1, linked || isLink, false)...)
 		}
 	}
 	return targets

@@ -6,10 +6,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
 )
 
 // lookUp finds what a typed name means, and returns the name to which the policy applies.
@@ -70,33 +67,4 @@ func (d *Dir) lookAlikes(typed string) []string {
 	}
 	slices.Sort(alike)
 	return alike
-}
-
-// LookAlike returns one form for all the names that read the same: composed accents, no invisible
-// marks, and the keyboard's own quotes, hyphen, space and dots. Programs put the others
-// in names, as macOS does in a screenshot's, and nobody types them.
-func LookAlike(name string) string {
-	if !strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		return name
-	}
-	return norm.NFC.String(strings.ReplaceAll(strings.Map(asTyped, name), "…", "..."))
-}
-
-// asTyped returns the character that is typed for r, or -1 for none.
-func asTyped(r rune) rune {
-	switch {
-	case r < utf8.RuneSelf:
-		return r
-	case strings.ContainsRune("‘’‚‛ʼ′´", r):
-		return '\''
-	case strings.ContainsRune("“”„‟″", r):
-		return '"'
-	case '\u2010' <= r && r <= '\u2015', r == '\u2212': // hyphens, dashes and the minus sign
-		return '-'
-	case unicode.Is(unicode.Zs, r):
-		return ' '
-	case unicode.In(r, unicode.Cf, unicode.Variation_Selector):
-		return -1
-	}
-	return r
 }

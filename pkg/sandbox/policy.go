@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 )
 
 // DefaultMaxFileSize bounds whole-file work when a [Policy] sets no limit.
@@ -53,7 +51,7 @@ func (p Policy) Validate() error {
 		return fmt.Errorf("the limit on a file's size is %d, but must not be negative", p.MaxFileSize)
 	}
 	for _, text := range p.Types {
-		if t := foldType(text); t == "" || strings.ContainsAny(t, `/\*`) {
+		if folded := foldType(text); folded == "" || strings.ContainsAny(folded, `/\*`) {
 			return fmt.Errorf("%q is not a type of file; write an extension or a whole name, such as md or Makefile", text)
 		}
 	}
@@ -61,9 +59,11 @@ func (p Policy) Validate() error {
 	return err
 }
 
+// foldType reduces "*.MD", ".md" and "md" to one form.
 func foldType(text string) string { return fold(strings.TrimLeft(strings.TrimSpace(text), "*.")) }
 
-// A Sandbox enforces a [Policy]. It never changes, and is safe for concurrent use.
+// A Sandbox enforces a [Policy]. Make one with [New]. It never changes, is safe
+// for concurrent use, and holds nothing open, so it needs no closing.
 type Sandbox struct {
 	policy               Policy
 	roots                []*root
@@ -72,12 +72,6 @@ type Sandbox struct {
 	protected            func() rules // built on the first write, since it follows links in the home folder
 	linkTargets          func() rules // what links with hidden names lead to, found on first use
 	home                 string       // real; empty if there is none
-}
-
-type root struct {
-	Root
-	// id is the folder that Path was last seen to reach without crossing a link.
-	id atomic.Pointer[FileID]
 }
 
 // New returns a sandbox for the policy. Every root must be an existing folder.
@@ -110,58 +104,21 @@ func New(policy Policy) (*Sandbox, error) {
 	for _, text := range policy.Deny {
 		for _, r := range s.roots {
 			if strings.HasPrefix(text, "/") {
-				s.deny = append(s.deny, newRule(text, strings.TrimSuffix(quoteGlob(r.Path), "/")+trimGlob(text)))
+				s.deny = append(s.deny, newRule(text, strings.TrimSuffix(QuoteGlob(r.Path), "/")+trimGlob(text)))
 			}
 		}
 	}
 	return s, nil
 }
 
-func (s *Sandbox) addRoot(given Root) error {
-	path, err := RootPath(given.Path)
-	if err != nil {
-		return err
+// Policy returns a copy of the sandbox's policy, from which to build a wider or narrower one.
+func (s *Sandbox) Policy() Policy {
+	p := s.policy
+	p.Roots = s.Roots()
+	for _, list := range []*[]string{&p.Deny, &p.Protect, &p.Allow, &p.Private, &p.Types} {
+		*list = slices.Clone(*list)
 	}
-	for _, private := range s.policy.Private {
-		if Contains(private, path) {
-			return fmt.Errorf("%s holds this program's own files and cannot be an allowed folder", path)
-		}
-	}
-	for _, other := range s.roots {
-		if other.Path == path {
-			other.ReadOnly = other.ReadOnly || given.ReadOnly
-			return nil
-		}
-		s.nested = s.nested || Contains(other.Path, path) || Contains(path, other.Path)
-	}
-	added := &root{Path: path, ReadOnly: given.ReadOnly}
-	s.roots = append(s.roots, added)
-	handle, err := added.open()
-	if err != nil {
-		return pathError("open", path, err)
-	}
-	return handle.close()
-}
-
-// RootPath returns the real, absolute path of a folder that is to be a root,
-// from any spelling that [Sandbox.Resolve] accepts.
-func RootPath(spelling string) (string, error) {
-	if spelling == "" { // an unset variable must not grant the working folder
-		return "", errors.New("a folder's name is empty")
-	}
-	path, err := thisHost().native(spelling)
-	if err != nil {
-		return "", err
-	}
-	path = realPath(path)
-	info, err := os.Stat(path)
-	if err != nil {
-		return "", err
-	}
-	if !info.IsDir() {
-		return "", fmt.Errorf("%s is a file; name the folder that holds it", path)
-	}
-	return path, nil
+	return p
 }
 
 // Roots returns the allowed folders, by their real paths, in the policy's order.
@@ -189,18 +146,4 @@ func mapped[From, To any](items []From, convert func(From) To) []To {
 		converted[i] = convert(item)
 	}
 	return converted
-}
-
-// realPath resolves the links in as much of the path as exists.
-func realPath(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return path
 }

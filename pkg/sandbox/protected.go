@@ -10,6 +10,6 @@ func (s *Sandbox) CheckProtected(path string) error {
 		return s.refuseOutside(path)
 	}
 	// No rule hides the name ".", so only the rules about writing apply.
-	self := place{box: s, root: root, path: path}
+	self := dirPolicy{box: s, root: root, path: path}
 	return self.checkWrite(".", fs.ModeDir)
 }

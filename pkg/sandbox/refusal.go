@@ -69,10 +69,8 @@ var (
 	ErrNotRegular = errors.New("is a pipe, socket, device or link, not a regular file")
 )
 
+// pathError wraps an error in an [fs.PathError], in place of any that it has.
 func pathError(op, path string, err error) error {
-	if err == nil {
-		return nil
-	}
 	if inner, ok := errors.AsType[*fs.PathError](err); ok {
 		err = inner.Err
 	}

@@ -11,11 +11,11 @@ var ErrChanged = errors.New("was changed by another program")
 // ReplaceFile gives the name of current, a file of this folder that is open for reading,
 // to the file called temp, unless that would lose another program's write.
 //
-// It holds writers off, lets verify compare current's content, swaps the two names, and
-// looks once more. It fails with [ErrBusy] if another program has the file open for writing,
+// It holds writers off, lets verify compare current's content, checks that the file is untouched,
+// swaps the two names, and checks again. It fails with [ErrBusy] if another program has the file open for writing,
 // since its later writes would go to a file with no name; with [io/fs.ErrPermission] if the system
 // will not tell, for another user's file; and with [ErrChanged] if a writer got there first.
-// In each case both files are as they were. Where there are no leases, only the two looks guard it.
+// In each case both files are as they were. Where there are no leases, it relies on the two checks alone.
 func (d *Dir) ReplaceFile(current *File, temp string, verify func() error) error {
 	writerWaits, err := current.HoldWriters()
 	if errors.Is(err, errors.ErrUnsupported) {

@@ -32,7 +32,7 @@ func (s *Sandbox) Resolve(spelling string, intent Intent) (*Entry, error) {
 	if len(spelling) > maxPathLength {
 		return nil, fmt.Errorf("the path %.60s... is longer than %d bytes", spelling, maxPathLength)
 	}
-	asked, err := thisHost().native(spelling)
+	asked, err := localPathStyle().nativePath(spelling)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func (s *Sandbox) Resolve(spelling string, intent Intent) (*Entry, error) {
 		} else if err != nil {
 			return nil, pathError("open allowed folder", root.Path, err)
 		}
-		entry := &Entry{dir: &Dir{place{box: s, root: root, path: root.Path}, handle}, names: names}
+		entry := &Entry{dir: &Dir{s.policyAt(root), handle}, names: names}
 		path, err = entry.walk(intent)
 		if err == nil && path == "" {
 			return entry, nil
@@ -76,9 +76,9 @@ func (s *Sandbox) Resolve(spelling string, intent Intent) (*Entry, error) {
 // walk moves the entry down to the last folder that exists. At a link it stops
 // and returns the path to start again from, so that the target is checked in full.
 func (e *Entry) walk(intent Intent) (restart string, err error) {
-	check := (*place).checkRead
+	check := (*dirPolicy).checkRead
 	if intent&Write != 0 {
-		check = (*place).checkWrite
+		check = (*dirPolicy).checkWrite
 	}
 	if len(e.names) == 0 {
 		e.names = []string{"."}
@@ -91,11 +91,11 @@ func (e *Entry) walk(intent Intent) (restart string, err error) {
 		if err := e.dir.checkTyped(name); err != nil {
 			return "", err
 		}
-		e.names[0], e.Info, err = e.dir.lookUp(name, intent)
-		name = e.names[0]
+		name, e.Info, err = e.dir.lookUp(name, intent)
+		e.names[0] = name
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
-			return "", e.settleMissing(check)
+			return "", e.checkMissing(check)
 		case err != nil:
 			return "", err
 		case e.Info.IsLink() && (rest != "" || intent&NoFollow == 0):
@@ -109,8 +109,9 @@ func (e *Entry) walk(intent Intent) (restart string, err error) {
 			}
 			return e.dir.follow(name, rest)
 		case rest == "":
-			e.Path, e.Exists = join(e.dir.path, name), true
-			return "", check(&e.dir.place, name, e.Info.Mode.Type())
+			e.Path = e.dir.Join(name)
+			e.Exists = true
+			return "", check(&e.dir.dirPolicy, name, e.Info.Mode.Type())
 		}
 		if err := e.descend(); err != nil {
 			return "", err
@@ -118,7 +119,8 @@ func (e *Entry) walk(intent Intent) (restart string, err error) {
 	}
 }
 
-func (e *Entry) settleMissing(check func(*place, string, fs.FileMode) error) error {
+// checkMissing ends a walk at a name that does not exist, and checks the rest of the path.
+func (e *Entry) checkMissing(check checkFunc) error {
 	for _, name := range e.names[1:] {
 		if isReserved(name) {
 			return e.dir.checkTyped(name)
@@ -140,6 +142,7 @@ func (d *Dir) checkTyped(name string) error {
 
 func isReserved(name string) bool { return IsTemp(foldName(name)) || isDevice(name) }
 
+// follow returns the path that a link leads to, with the rest of a path added.
 func (d *Dir) follow(link, rest string) (string, error) {
 	target, err := d.Readlink(link)
 	if err != nil {

@@ -1,11 +1,68 @@
 package sandbox
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 )
+
+// A root is a [Root] with its real path.
+type root struct {
+	Root
+	// id is the folder that Path was last seen to reach without crossing a link.
+	id atomic.Pointer[FileID]
+}
+
+func (s *Sandbox) addRoot(given Root) error {
+	path, err := RootPath(given.Path)
+	if err != nil {
+		return err
+	}
+	for _, private := range s.policy.Private {
+		if Contains(private, path) {
+			return fmt.Errorf("%s holds this program's own files and cannot be an allowed folder", path)
+		}
+	}
+	for _, other := range s.roots {
+		if other.Path == path {
+			other.ReadOnly = other.ReadOnly || given.ReadOnly
+			return nil
+		}
+		s.nested = s.nested || Contains(other.Path, path) || Contains(path, other.Path)
+	}
+	added := &root{Path: path, ReadOnly: given.ReadOnly}
+	s.roots = append(s.roots, added)
+	handle, err := added.open()
+	if err != nil {
+		return pathError("open", path, err)
+	}
+	return handle.close()
+}
+
+// RootPath returns the real, absolute path of a folder that is to be a root,
+// from any spelling that [Sandbox.Resolve] accepts.
+func RootPath(spelling string) (string, error) {
+	if spelling == "" { // an unset variable must not grant the working folder
+		return "", errors.New("a folder's name is empty")
+	}
+	path, err := localPathStyle().nativePath(spelling)
+	if err != nil {
+		return "", err
+	}
+	path = realPath(path)
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", err
+	}
+	if !info.IsDir() {
+		return "", fmt.Errorf("%s is a file; name the folder that holds it", path)
+	}
+	return path, nil
+}
 
 // rootOf returns the innermost root whose real path starts the absolute path, and the names below it.
 func (s *Sandbox) rootOf(path string) (*root, []string) {
@@ -34,7 +91,8 @@ func (s *Sandbox) findRoot(path string) (*root, []string) {
 	if len(volume) > len("C:") && !slices.ContainsFunc(s.roots, onVolume) {
 		return nil, nil
 	}
-	prefix, names := volume+separator, split(path[len(volume):])
+	prefix := volume + separator
+	names := split(path[len(volume):])
 	for {
 		info, err := os.Stat(prefix)
 		if err != nil {
@@ -48,7 +106,8 @@ func (s *Sandbox) findRoot(path string) (*root, []string) {
 		if len(names) == 0 {
 			return nil, nil
 		}
-		prefix, names = join(prefix, names[0]), names[1:]
+		prefix = join(prefix, names[0])
+		names = names[1:]
 	}
 }
 
@@ -58,10 +117,10 @@ func (s *Sandbox) lookAlikeRoot(path string) (*root, []string) {
 	var found *root
 	for _, r := range s.roots {
 		switch {
-		case !Contains(LookAlike(r.Path), LookAlike(path)):
+		case !Contains(LookAlike(r.Path), LookAlike(path)): // not this root
 		case found == nil || Contains(r.Path, found.Path):
 			found = r
-		case !Contains(found.Path, r.Path):
+		case !Contains(found.Path, r.Path): // two unrelated roots fit
 			return nil, nil
 		}
 	}

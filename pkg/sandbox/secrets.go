@@ -73,7 +73,7 @@ func (index secretIndex) endingIn(folded, original string) []*secretPath {
 }
 
 // secretFor returns the default rule that hides a name in the folder, or "" if there is none or [Policy.Allow] lifts it.
-func (p *place) secretFor(name, folded string, kind fs.FileMode) string {
+func (p *dirPolicy) secretFor(name, folded string, kind fs.FileMode) string {
 	rule := p.secret
 	if rule == "" {
 		rule = p.defaultRule(name, folded, kind)
@@ -84,7 +84,7 @@ func (p *place) secretFor(name, folded string, kind fs.FileMode) string {
 	return rule
 }
 
-func (p *place) defaultRule(name, folded string, kind fs.FileMode) string {
+func (p *dirPolicy) defaultRule(name, folded string, kind fs.FileMode) string {
 	original := originalName(folded)
 	switch {
 	case p.envFolder != "" && !slices.Contains(virtualEnvNames, folded) && !isTemplate(folded):

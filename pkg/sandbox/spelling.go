@@ -6,46 +6,49 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 const separator = string(filepath.Separator)
 
-// A host is the kind of system whose paths are being spelled.
-type host struct {
+// A pathStyle says which spellings of a path a system accepts.
+type pathStyle struct {
 	windows   bool
 	wslDistro string
 }
 
-func thisHost() host {
-	return host{windows: runtime.GOOS == "windows", wslDistro: os.Getenv("WSL_DISTRO_NAME")}
+func localPathStyle() pathStyle {
+	return pathStyle{windows: runtime.GOOS == "windows", wslDistro: os.Getenv("WSL_DISTRO_NAME")}
 }
 
-// native turns a path as a person or host wrote it into the system's own form.
-func (h host) native(spelling string) (string, error) {
+// nativePath turns a path as a person or host wrote it into the system's own form.
+func (style pathStyle) nativePath(spelling string) (string, error) {
 	path := spelling
 	afterScheme, isURI := cutPrefixFold(path, "file:/")
 	if isURI {
 		path = uriPath("/" + afterScheme)
-		if !h.windows && strings.HasPrefix(path, "//") {
+		if !style.windows && strings.HasPrefix(path, "//") {
 			path = strings.ReplaceAll(path, "/", `\`) // another machine's share
 		}
 	}
 	switch {
 	case strings.IndexByte(path, 0) >= 0:
 		return "", fmt.Errorf("the path %q contains a NUL character", spelling)
-	case h.windows:
+	case style.windows:
 		return expandHome(windowsPath(path))
 	case !hasDrive(path) && !strings.HasPrefix(path, `\\`):
 		return expandHome(path)
 	}
-	if h.wslDistro != "" {
+	if style.wslDistro != "" {
 		path = strings.ReplaceAll(path, `\`, "/")
 		if hasDrive(path) {
 			return "/mnt/" + strings.ToLower(path[:1]) + path[2:], nil
 		}
 		for _, share := range []string{"//wsl$/", "//wsl.localhost/"} {
-			if rest, ok := cutPrefixFold(path+"/", share+h.wslDistro+"/"); ok {
+			if rest, ok := cutPrefixFold(path+"/", share+style.wslDistro+"/"); ok {
 				return "/" + strings.TrimSuffix(rest, "/"), nil
 			}
 		}
@@ -75,8 +78,9 @@ func uriPath(path string) string {
 
 // windowsPath accepts drives as WSL (/mnt/c), Git Bash (/c) and long paths (\\?\C:) write them.
 func windowsPath(path string) string {
-	if rest := strings.TrimPrefix(path, "/mnt") + "/"; len(rest) >= 3 && rest[0] == '/' && hasDrive(rest[1:2]+":"+rest[2:]) {
-		path = strings.ToUpper(rest[1:2]) + ":" + rest[2:max(3, len(rest)-1)]
+	below, isAbsolute := strings.CutPrefix(strings.TrimPrefix(path, "/mnt"), "/")
+	if letter, rest, _ := strings.Cut(below, "/"); isAbsolute && len(letter) == 1 && hasDrive(letter+":/") {
+		path = strings.ToUpper(letter) + ":/" + rest
 	}
 	path = strings.ReplaceAll(path, "/", `\`)
 	if rest, ok := cutPrefixFold(path, `\\?\UNC\`); ok {
@@ -86,7 +90,7 @@ func windowsPath(path string) string {
 }
 
 func hasDrive(path string) bool {
-	return len(path) >= 3 && path[0]|0x20-'a' < 26 && path[1] == ':' && (path[2] == '/' || path[2] == '\\')
+	return len(path) >= 3 && path[0] < utf8.RuneSelf && unicode.IsLetter(rune(path[0])) && path[1] == ':' && (path[2] == '/' || path[2] == '\\')
 }
 
 func cutPrefixFold(s, prefix string) (string, bool) {
@@ -134,12 +138,21 @@ func join(dir, name string) string {
 	return dir + separator + name
 }
 
+// split returns the names along a path, without those that are empty or ".".
 func split(path string) []string {
-	var names []string
-	for name := range strings.SplitSeq(path, separator) {
-		if name != "" && name != "." {
-			names = append(names, name)
-		}
+	return slices.DeleteFunc(strings.Split(path, separator), func(name string) bool { return name == "" || name == "." })
+}
+
+// realPath resolves the links in as much of the path as exists.
+func realPath(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
 	}
-	return names
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(realPath(parent), filepath.Base(path))
+	}
+	return path
 }

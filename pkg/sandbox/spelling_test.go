@@ -4,9 +4,9 @@ import "testing"
 
 func TestSpellings(t *testing.T) {
 	const refused = "refused"
-	posix, wsl, windows := host{}, host{wslDistro: "Ubuntu"}, host{windows: true}
+	posix, wsl, windows := pathStyle{}, pathStyle{wslDistro: "Ubuntu"}, pathStyle{windows: true}
 	for _, c := range []struct {
-		host        host
+		style       pathStyle
 		typed, want string
 	}{
 		{posix, "file:///a%20b/c?d", "/a b/c?d"},
@@ -29,12 +29,12 @@ func TestSpellings(t *testing.T) {
 		{windows, `\\?\C:\a`, `C:\a`},
 		{windows, `\\?\UNC\server\share`, `\\server\share`},
 	} {
-		got, err := c.host.native(c.typed)
+		got, err := c.style.nativePath(c.typed)
 		if err != nil {
 			got = refused
 		}
 		if got != c.want {
-			t.Errorf("%+v: %q is %q (%v), want %q", c.host, c.typed, got, err, c.want)
+			t.Errorf("%+v: %q is %q (%v), want %q", c.style, c.typed, got, err, c.want)
 		}
 	}
 }

@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-// A place is a folder as the policy sees it. It decides by paths and
-// needs no handle, so the same decisions serve handles and bare paths.
-type place struct {
+// A dirPolicy applies the policy to the names in one folder. It decides by paths
+// and needs no handle, so the same checks serve a [Dir] and a bare path.
+type dirPolicy struct {
 	box  *Sandbox
 	root *root
 	path string
@@ -23,8 +23,10 @@ type place struct {
 	whole bool
 }
 
-// hides says why a name in the folder is hidden; the reason is 0 if it is not.
-func (p *place) hides(name string, kind fs.FileMode) (Reason, string) {
+func (s *Sandbox) policyAt(r *root) dirPolicy { return dirPolicy{box: s, root: r, path: r.Path} }
+
+// whyHidden says why a name in the folder is hidden; the reason is 0 if it is not.
+func (p *dirPolicy) whyHidden(name string, kind fs.FileMode) (Reason, string) {
 	if IsTemp(name) { // no path leads to one, and a rule such as *.tmp must not stop all writing
 		return 0, ""
 	}
@@ -35,7 +37,8 @@ func (p *place) hides(name string, kind fs.FileMode) (Reason, string) {
 	if rule := box.deny.match(p.path, folded); rule != "" {
 		return Denied, rule
 	}
-	if secret := p.secretFor(name, folded, kind); secret != "" && (!kind.IsDir() || box.allow.through(join(p.path, name)) == "") {
+	// A hidden folder shows if it is on the way to something that is allowed.
+	if secret := p.secretFor(name, folded, kind); secret != "" && (!kind.IsDir() || box.allow.leadingThrough(join(p.path, name)) == "") {
 		return Secret, secret
 	}
 	if types := box.policy.Types; len(types) > 0 && kind.IsRegular() && !hasType(folded, types) {
@@ -51,28 +54,30 @@ func hasType(name string, types []string) bool {
 	})
 }
 
-func (p *place) checkRead(name string, kind fs.FileMode) error {
+// checkRead refuses a name that is hidden.
+func (p *dirPolicy) checkRead(name string, kind fs.FileMode) error {
 	if name == "." {
 		return nil
 	}
 	if err := p.checkName(name); err != nil {
 		return err
 	}
-	if reason, rule := p.hides(name, kind); reason != 0 {
+	if reason, rule := p.whyHidden(name, kind); reason != 0 {
 		return p.box.refuse(reason, join(p.path, name), rule)
 	}
 	return nil
 }
 
 // checkName refuses anything but a single name, so that a Dir's caller cannot get past the walk that Resolve does.
-func (p *place) checkName(name string) error {
+func (p *dirPolicy) checkName(name string) error {
 	if name == "" || name == ".." || strings.ContainsAny(name, forbiddenInName) {
 		return pathError("use", join(p.path, name), fs.ErrInvalid)
 	}
 	return nil
 }
 
-func (p *place) checkWrite(name string, kind fs.FileMode) error {
+// checkWrite also refuses a name that is read-only. Of the rules on its path, the innermost decides.
+func (p *dirPolicy) checkWrite(name string, kind fs.FileMode) error {
 	if err := p.checkRead(name, kind); err != nil {
 		return err
 	}
@@ -96,15 +101,15 @@ func (p *place) checkWrite(name string, kind fs.FileMode) error {
 }
 
 // checkMove is checkWrite for a name that is about to be given up or taken with all that is below it.
-func (p *place) checkMove(name string, kind fs.FileMode) error {
+func (p *dirPolicy) checkMove(name string, kind fs.FileMode) error {
 	if err := p.checkRemove(name, kind); err != nil || kind.IsRegular() || p.whole {
 		return err
 	}
 	box, path := p.box, join(p.path, name)
 	inner := p.enter(name)
-	rule := cmp.Or(box.private.through(path), box.deny.through(path), inner.secret, inner.envFolder, box.secretBelow(path), box.linkTargets().through(path))
+	rule := cmp.Or(box.private.leadingThrough(path), box.deny.leadingThrough(path), inner.secret, inner.envFolder, box.secretBelow(path), box.linkTargets().leadingThrough(path))
 	if rule == "" && box.allow.match(p.path, foldName(name)) == "" {
-		rule = cmp.Or(box.allow.through(path), box.protected().through(path))
+		rule = cmp.Or(box.allow.leadingThrough(path), box.protected().leadingThrough(path))
 	}
 	if rule != "" {
 		return box.refuse(Anchored, path, rule)
@@ -113,7 +118,7 @@ func (p *place) checkMove(name string, kind fs.FileMode) error {
 }
 
 // checkRemove is checkWrite for a name that must not be, or hold, a root.
-func (p *place) checkRemove(name string, kind fs.FileMode) error {
+func (p *dirPolicy) checkRemove(name string, kind fs.FileMode) error {
 	if err := p.checkWrite(name, kind); err != nil || kind.IsRegular() {
 		return err
 	}
@@ -126,14 +131,16 @@ func (p *place) checkRemove(name string, kind fs.FileMode) error {
 	return nil
 }
 
-// enter returns the place of a subfolder that has passed checkRead.
-func (p *place) enter(name string) place {
+// enter returns the dirPolicy of a subfolder that has passed checkRead.
+func (p *dirPolicy) enter(name string) dirPolicy {
 	inner := *p
 	if name == "." {
 		return inner
 	}
 	folded := foldName(name)
-	inner.path, inner.secret, inner.envFolder = join(p.path, name), p.secretFor(name, folded, fs.ModeDir), ""
+	inner.path = join(p.path, name)
+	inner.secret = p.secretFor(name, folded, fs.ModeDir)
+	inner.envFolder = ""
 	if isEnvFile(folded) && p.box.allow.match(p.path, folded) == "" {
 		inner.envFolder = name
 	}
@@ -146,23 +153,32 @@ func (p *place) enter(name string) place {
 // It judges the path as written and resolves no link or short name, which suits paths that this
 // package or the kernel reported. To use a file, call [Sandbox.Resolve].
 func (s *Sandbox) CheckRead(path string, kind fs.FileMode) error {
-	return s.check(path, kind, (*place).checkRead)
+	return s.check(path, kind, (*dirPolicy).checkRead)
 }
 
 // CheckWrite is [Sandbox.CheckRead] for changing the path.
 func (s *Sandbox) CheckWrite(path string, kind fs.FileMode) error {
-	return s.check(path, kind, (*place).checkWrite)
+	return s.check(path, kind, (*dirPolicy).checkWrite)
 }
 
-func (s *Sandbox) check(path string, kind fs.FileMode, checkLast func(*place, string, fs.FileMode) error) error {
+// CheckMove is [Sandbox.CheckRead] for renaming the path.
+func (s *Sandbox) CheckMove(path string, kind fs.FileMode) error {
+	return s.check(path, kind, (*dirPolicy).checkMove)
+}
+
+// A checkFunc is checkRead, checkWrite or checkMove.
+type checkFunc func(p *dirPolicy, name string, kind fs.FileMode) error
+
+func (s *Sandbox) check(path string, kind fs.FileMode, checkLast checkFunc) error {
 	root, names := s.rootOf(filepath.Clean(path))
 	if root == nil {
 		return s.refuseOutside(path)
 	}
-	return place{box: s, root: root, path: root.Path}.checkBelow(names, kind, checkLast)
+	return s.policyAt(root).checkBelow(names, kind, checkLast)
 }
 
-func (p place) checkBelow(names []string, kind fs.FileMode, checkLast func(*place, string, fs.FileMode) error) error {
+// checkBelow checks a path below the folder: that each folder on it may be read, and its last name with checkLast.
+func (p dirPolicy) checkBelow(names []string, kind fs.FileMode, checkLast checkFunc) error {
 	if len(names) == 0 {
 		return checkLast(&p, ".", fs.ModeDir)
 	}
