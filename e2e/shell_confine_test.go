@@ -39,6 +39,17 @@ func TestShellNamesTheRuleAndTheFlag(t *testing.T) {
 	}
 }
 
+func TestShellKeepsATrackedConfigWithACredentialReadOnly(t *testing.T) {
+	needNamespaces(t)
+	dir := tree(t, files{".mcp.json": `{"env":{"API_KEY":"hunter2x"}}`})
+	git := testenv.Program(t, "git")
+	must(t, exec.Command(git, "-C", dir, "init", "-q").Run())
+	must(t, exec.Command(git, "-C", dir, "add", "-f", ".mcp.json").Run())
+	s := startShell(t, dir)
+	s.succeeds("cat .mcp.json")
+	s.stopped(`echo " " >> .mcp.json`, "is read-only", "--allow '.mcp.json'")
+}
+
 func TestShellCopyOfADeniedFolderFails(t *testing.T) {
 	needNamespaces(t)
 	testenv.Program(t, "tar")

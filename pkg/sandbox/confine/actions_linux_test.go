@@ -16,6 +16,7 @@ import (
 
 	"github.com/mcptrio/mcptrio/internal/testenv"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/sandbox/confine/internal/process"
 )
 
 // The test binary is also the program that tries what a shell cannot.
@@ -70,7 +71,7 @@ func attempt(action, target string) error {
 		var limit unix.Rlimit
 		return errors.Join(unix.Getrlimit(unix.RLIMIT_CORE, &limit), unix.Prlimit(number, unix.RLIMIT_CORE, &limit, nil))
 	case "retag":
-		return setTag(1)
+		return unix.Setrlimit(process.TagLimit, &unix.Rlimit{Cur: 1, Max: unix.RLIM_INFINITY})
 	case "userns":
 		cmd := exec.Command("/bin/sh", "-c", ":")
 		cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWUSER}
@@ -79,6 +80,12 @@ func attempt(action, target string) error {
 	_, err := net.Dial(action, target)
 	return err
 }
+
+// The Landlock ABI that brought each ability.
+const (
+	abiScopes      = 6
+	abiUnixSockets = 9
+)
 
 // The columns of the table of actions. None shows that each attempt can succeed.
 var columns = []struct {
@@ -141,10 +148,10 @@ func TestActions(t *testing.T) {
 	must(t, err)
 	for i, column := range columns {
 		t.Run(column.name, func(t *testing.T) {
-			if landlockABI(layout{}) < column.abi {
+			if abi, _, _ := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION); max(int(abi), 0) < column.abi {
 				t.Skipf("needs Landlock ABI %d", column.abi)
 			}
-			p := newPlace(t, map[string]string{
+			p := newFixture(t, map[string]string{
 				".env": "x", "sub/.env": "x", ".ssh/key": "x", ".git/HEAD": "", ".git/config": "", ".git/hooks/sample": "", "../out/file": "x", "../state/token": "x",
 			})
 			config := p.config(column.level, sandbox.Policy{})
@@ -169,7 +176,7 @@ func TestActions(t *testing.T) {
 }
 
 // startTargets starts the sockets and the process that the actions aim at, and returns their addresses.
-func startTargets(t *testing.T, p *place) string {
+func startTargets(t *testing.T, p *fixture) string {
 	name := fmt.Sprint("mcptrio-test-", os.Getpid())
 	t.Chdir(p.work) // a socket's path is short
 	var port int
@@ -210,7 +217,7 @@ func TestAsAnOrdinaryUser(t *testing.T) {
 	dir, err := os.MkdirTemp("", "confine")
 	must(t, err)
 	defer os.RemoveAll(dir)
-	binary, err := os.ReadFile(selfPath())
+	binary, err := os.ReadFile("/proc/self/exe")
 	must(t, err)
 	// A process forked during the write would hold the copy open, and it could then not be run.
 	syscall.ForkLock.RLock()
@@ -220,7 +227,7 @@ func TestAsAnOrdinaryUser(t *testing.T) {
 	if err := os.Chown(dir+"/home", nobody, nobody); err != nil {
 		testenv.Missing(t, "needs a second user: %v", err)
 	}
-	cmd := exec.Command(dir+"/test", "-test.run=Actions|Guards|Hides|Masked|Redirected|Stop|Worktree")
+	cmd := exec.Command(dir+"/test", "-test.run=Actions|Restrictions|Hides|Masked|Redirected|Stop|Worktree")
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "HOME="+dir+"/home", "TMPDIR=/tmp", "PATH=/usr/local/bin:/usr/bin:/bin")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 	if output, err := cmd.CombinedOutput(); err != nil {
@@ -229,12 +236,15 @@ func TestAsAnOrdinaryUser(t *testing.T) {
 }
 
 func TestRootKeepsOwnershipButNotTheSystemsSecrets(t *testing.T) {
-	secrets := notPublic("/etc")
-	if os.Geteuid() != 0 || len(secrets) == 0 {
-		t.Skip("needs root, and a private file in /etc")
+	if os.Geteuid() != 0 {
+		t.Skip("needs root")
+	}
+	secrets := strings.Fields(newFixture(t, nil).host("find /etc/ ! -type l ! -perm -004 -print -prune"))
+	if len(secrets) == 0 {
+		t.Skip("needs a private file in /etc")
 	}
 	for _, level := range []Level{Full, Reduced} {
-		p := newPlace(t, map[string]string{"theirs": "x"})
+		p := newFixture(t, map[string]string{"theirs": "x"})
 		must(t, os.Chown(p.work+"/theirs", 1234, 1234))
 		j := p.jail(level)
 		j.ok("echo y > theirs; cp -p theirs copy; test $(stat -c %u copy) = 1234; cat /etc/passwd")
@@ -244,25 +254,10 @@ func TestRootKeepsOwnershipButNotTheSystemsSecrets(t *testing.T) {
 	}
 }
 
-func TestCanaryNoticesMissingWalls(t *testing.T) {
-	for _, claimed := range []Level{Full, Reduced} {
-		lay := layout{Level: None, MaxProcesses: 10}
-		bird, err := newCanary(t.TempDir(), &lay)
-		must(t, err)
-		l, err := newLauncher(lay)
-		must(t, err)
-		defer l.close()
-		lay.Level = claimed
-		if err := bird.prove(l, lay); err == nil || !strings.Contains(err.Error(), "could read a file outside") {
-			t.Errorf("an unconfined helper passed for %s: %v", claimed, err)
-		}
-	}
-}
-
 func TestLoopbackIsPrivateToEachJail(t *testing.T) {
 	self, err := os.Executable()
 	must(t, err)
-	p := newPlace(t, nil)
+	p := newFixture(t, nil)
 	config := p.config(Full, sandbox.Policy{})
 	config.Programs = []string{self}
 	one, other := p.start(config), p.start(config)

@@ -14,22 +14,31 @@ import (
 
 	"github.com/mcptrio/mcptrio/internal/testenv"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/sandbox/confine/internal/backend"
 )
 
-// patience bounds every wait, so that a hang fails instead of blocking.
-const patience = 60 * time.Second
+// timeout bounds every wait, so that a hang fails instead of blocking.
+const timeout = 60 * time.Second
 
-// A place is a workspace, with a folder outside it and a state folder.
-type place struct {
+// levels are those that this system may have, best first.
+var levels = func() (all []Level) {
+	for _, level := range backend.Levels {
+		all = append(all, Level(level))
+	}
+	return all
+}()
+
+// A fixture is a workspace, with a folder outside it and a state folder.
+type fixture struct {
 	t                    *testing.T
 	work, outside, state string
 }
 
-func newPlace(t *testing.T, files map[string]string) *place {
+func newFixture(t *testing.T, files map[string]string) *fixture {
 	t.Helper()
 	base, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
-	p := &place{t: t, work: base + "/work", outside: base + "/out", state: base + "/state"}
+	p := &fixture{t: t, work: base + "/work", outside: base + "/out", state: base + "/state"}
 	for _, dir := range []string{p.work, p.outside, p.state} {
 		must(t, os.Mkdir(dir, 0o755))
 	}
@@ -40,7 +49,7 @@ func newPlace(t *testing.T, files map[string]string) *place {
 }
 
 // write replaces a file by renaming, as editors and git do.
-func (p *place) write(name, content string) {
+func (p *fixture) write(name, content string) {
 	p.t.Helper()
 	path := filepath.Join(p.work, name)
 	must(p.t, os.MkdirAll(filepath.Dir(path), 0o755))
@@ -49,7 +58,7 @@ func (p *place) write(name, content string) {
 }
 
 // host runs a script in the workspace, unconfined.
-func (p *place) host(script string) string {
+func (p *fixture) host(script string) string {
 	p.t.Helper()
 	testenv.Program(p.t, "git")
 	cmd := exec.Command("/bin/sh", "-ec", script)
@@ -63,7 +72,7 @@ func (p *place) host(script string) string {
 
 var gitIdentity = []string{"GIT_AUTHOR_NAME=t", "GIT_AUTHOR_EMAIL=t@example.com", "GIT_COMMITTER_NAME=t", "GIT_COMMITTER_EMAIL=t@example.com"}
 
-func (p *place) config(level Level, policy sandbox.Policy) Config {
+func (p *fixture) config(level Level, policy sandbox.Policy) Config {
 	p.t.Helper()
 	if policy.Roots == nil {
 		policy.Roots = []sandbox.Root{{Path: p.work}}
@@ -81,7 +90,7 @@ type testJail struct {
 	news []string
 }
 
-func (p *place) start(config Config) *testJail {
+func (p *fixture) start(config Config) *testJail {
 	p.t.Helper()
 	j, err := Start(config)
 	if _, tooLow := errors.AsType[*LevelError](err); tooLow {
@@ -92,14 +101,17 @@ func (p *place) start(config Config) *testJail {
 	return &testJail{Jail: j, t: p.t, dir: config.Sandbox.Roots()[0].Path}
 }
 
-func (p *place) jail(level Level) *testJail { return p.start(p.config(level, sandbox.Policy{})) }
+func (p *fixture) jail(level Level) *testJail { return p.start(p.config(level, sandbox.Policy{})) }
 
 func (j *testJail) spawn(script string) *Process {
 	j.t.Helper()
 	p, err := j.Run(Command{Args: []string{"/bin/sh", "-ec", "exec 2>&1; " + script}, Dir: j.dir, Env: gitIdentity})
 	must(j.t, err)
-	j.t.Cleanup(func() { closeAll(p.Stdout, p.Stderr) })
-	must(j.t, p.Stdout.SetReadDeadline(time.Now().Add(patience)))
+	j.t.Cleanup(func() {
+		p.Stdout.Close()
+		p.Stderr.Close()
+	})
+	must(j.t, p.Stdout.SetReadDeadline(time.Now().Add(timeout)))
 	return p
 }
 
@@ -147,7 +159,7 @@ func waitFor(t *testing.T, event <-chan struct{}) {
 	t.Helper()
 	select {
 	case <-event:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 		t.Fatal("still waiting")
 	}
 }

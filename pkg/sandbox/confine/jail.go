@@ -2,7 +2,6 @@ package confine
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net"
@@ -15,13 +14,22 @@ import (
 	"strings"
 
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/sandbox/confine/internal/backend"
+	"github.com/mcptrio/mcptrio/pkg/sandbox/confine/internal/mask"
+	"github.com/mcptrio/mcptrio/pkg/sandbox/confine/internal/process"
+	"github.com/mcptrio/mcptrio/pkg/sandbox/confine/internal/spec"
+	"github.com/mcptrio/mcptrio/pkg/sandbox/confine/internal/toolchain"
 )
 
 // DefaultMaxProcesses bounds one command's processes when a [Config] sets no limit.
 const DefaultMaxProcesses = 1024
 
+// defaultMaxWatches bounds the inotify watches of all jails together, since the user's other programs draw on the same limit.
+const defaultMaxWatches = 8192
+
 // Config describes a Jail.
 type Config struct {
+	// Sandbox holds the policy to enforce.
 	Sandbox *sandbox.Sandbox
 	// Least is the least confinement to accept, and [Full] if it is left out. The best that can be built is used.
 	Least Level
@@ -33,12 +41,14 @@ type Config struct {
 	// It should be among the policy's private paths.
 	StateDir string
 	// Owner keeps apart the caches of users who have the same roots.
-	Owner        string
+	Owner string
+	// MaxProcesses bounds each command's processes, and is [DefaultMaxProcesses] if it is left out.
 	MaxProcesses int
 
 	// Tests use these to stand in for older systems.
 	best        *Level
 	landlockCap int
+	maxWatches  int
 }
 
 func (c Config) check() error {
@@ -56,130 +66,132 @@ func (c Config) check() error {
 }
 
 // A Jail runs commands that share one confinement: its files, loopback and processes.
-// Only [Start] makes one. It is safe for concurrent use.
+//
+// Only [Start] makes one, and it is safe for concurrent use. It lasts until [Jail.Close], or until its
+// helper process dies or a root is replaced. [Jail.Run] then fails with [ErrBroken]; Close is still needed.
 type Jail struct {
-	report   Report
-	layout   layout
-	launcher *launcher
-	box      *sandbox.Sandbox
-	roots    map[string]os.FileInfo
-	env      []string
-	cache    *cache
-	warden   *warden // nil at None
+	report  Report
+	box     *sandbox.Sandbox
+	spec    spec.Spec
+	backend backend.Backend
+	masker  *mask.Masker // nil at None
+	cache   *toolchain.Cache
+	env     []string
+	roots   map[string]os.FileInfo // the folders that were granted, by path
 }
 
-// Start builds the best jail that it can. If that is less than config.Least, the error is a [*LevelError].
-// A failure that is not a level's own, such as a full disk, never leads to a lower level:
-// it is returned, and wraps the system's error.
+// Start builds the best jail that it can. If that is less than config.Least, the error is a [*LevelError],
+// and if it cannot enforce the policy, a [*PolicyError]. A failure that is not a level's own, such as
+// a full disk, never leads to a lower level: it is returned, and wraps the system's error.
 func Start(config Config) (_ *Jail, err error) {
 	config.Least = cmp.Or(config.Least, Full)
 	if err := config.check(); err != nil {
 		return nil, err
 	}
-	if config.StateDir, err = filepath.EvalSymlinks(config.StateDir); err != nil {
-		return nil, err
-	}
-	box, err := widenForGit(config.Sandbox)
+	config.StateDir, err = filepath.EvalSymlinks(config.StateDir)
 	if err != nil {
 		return nil, err
 	}
-	// Commands write to the cache, so trouble with it must not count against a level.
-	key := sha256.Sum256(fmt.Appendf(nil, "%q %v", config.Owner, config.Sandbox.Roots()))
-	cacheDir := filepath.Join(config.StateDir, "cache", fmt.Sprintf("%x", key[:8]))
-	if err := errors.Join(os.MkdirAll(cacheDir, 0o700), os.Chmod(cacheDir, 0o700)); err != nil {
+	j := &Jail{roots: map[string]os.FileInfo{}}
+	j.box, err = mask.WidenForGit(config.Sandbox)
+	if err != nil {
 		return nil, err
 	}
-	var causes []string
-	var names *survey
-	if len(levels()) == 1 {
-		causes = append(causes, "there is no sandbox for "+runtime.GOOS)
-	} else {
-		names = startSurvey(box, newNotifier()) // while the login shell runs and the walls are built
+	// Commands write to the cache, so it is opened first, where trouble with it does not count against a level.
+	j.cache, err = toolchain.OpenCache(config.StateDir, config.Owner, config.Sandbox.Roots())
+	if err != nil {
+		return nil, err
 	}
-	defer func() {
-		if err != nil {
-			names.close()
-		}
-	}()
-	for _, level := range levels() {
-		if config.best != nil && level > *config.best {
-			continue
-		}
-		j := &Jail{box: box, cache: &cache{dir: cacheDir}}
-		if err := j.build(config, level); err != nil {
-			j.Close()
-			if _, ok := errors.AsType[unavailableError](err); !ok {
-				return nil, fmt.Errorf("cannot prepare the sandbox: %w", err)
-			}
-			causes = append(causes, fmt.Sprintf("%s failed: %v", level, err))
-			continue
-		}
-		j.report = Report{Level: level, Gaps: gaps(j.layout)}
-		if causes != nil {
-			j.report.Cause = errors.New(strings.Join(causes, "; "))
-		}
-		if level < config.Least {
-			err = &LevelError{j.report}
-		} else if err = level.CheckPolicy(config.Sandbox.Policy()); err == nil {
-			err = j.furnish(config, names)
-		}
-		if err != nil {
-			j.Close()
-			return nil, err
-		}
-		return j, nil
+	if backend.Levels[0] != spec.None {
+		j.masker = mask.Scan(j.box, cmp.Or(config.maxWatches, defaultMaxWatches))
 	}
-	return nil, errors.New("cannot start commands: " + strings.Join(causes, "; "))
+	err = j.startBestLevel(config)
+	if err == nil {
+		err = j.prepare(config)
+	}
+	if err != nil {
+		j.Close()
+		return nil, err
+	}
+	return j, nil
 }
 
-func (j *Jail) build(config Config, level Level) (err error) {
-	j.layout = layout{
+// startBestLevel tries the levels from the best down, and keeps the first that passes its canary.
+func (j *Jail) startBestLevel(config Config) error {
+	var causes []string
+	if backend.Levels[0] == spec.None {
+		causes = append(causes, "there is no sandbox for "+runtime.GOOS)
+	}
+	for _, level := range backend.Levels {
+		if config.best != nil && Level(level) > *config.best {
+			continue
+		}
+		err := j.startLevel(config, level)
+		if err == nil {
+			j.report = Report{Level: Level(level), Gaps: backend.Gaps(j.spec)}
+			if causes != nil {
+				j.report.Cause = errors.New(strings.Join(causes, "; "))
+			}
+			return nil
+		}
+		if _, ok := errors.AsType[backend.UnavailableError](err); !ok {
+			return fmt.Errorf("cannot prepare the sandbox: %w", err)
+		}
+		os.RemoveAll(j.spec.Temp)
+		causes = append(causes, fmt.Sprintf("%s failed: %v", Level(level), err))
+	}
+	return errors.New("cannot start commands: " + strings.Join(causes, "; "))
+}
+
+// startLevel works out the environment and the grants for one level, and starts a back end that enforces them.
+func (j *Jail) startLevel(config Config, level spec.Level) error {
+	j.spec = spec.Spec{
 		Level: level, Network: config.Network, LandlockCap: config.landlockCap,
 		MaxProcesses: cmp.Or(config.MaxProcesses, DefaultMaxProcesses),
 	}
-	if level == None {
-		j.launcher, err = newLauncher(j.layout)
-		return blameLevel(err)
+	j.env = toolchain.Env(config.Network)
+	if level != spec.None {
+		toolchain.Grant(&j.spec, j.box, config.Programs)
+		cacheAt := j.spec.GrantOwn(j.cache.Dir(), "cache")
+		j.env = append(j.env, toolchain.CacheEnv(cacheAt)...)
 	}
-	j.layout.grantPolicy(j.box, config.Programs)
-	j.cache.at = j.layout.grantOwn(j.cache.dir, "cache")
-	if !level.HasNamespaces() {
-		if j.layout.Temp, err = os.MkdirTemp("", "mcptrio-"); err != nil {
+	if level != spec.None && !level.HasNamespaces() {
+		temp, err := os.MkdirTemp("", "mcptrio-")
+		if err != nil {
 			return err
 		}
-		temp, _ := filepath.EvalSymlinks(j.layout.Temp)
-		j.layout.grantOwn(temp, "")
+		j.spec.Temp = temp
+		j.spec.GrantOwn(toolchain.RealPath(temp), "")
+		j.env = append(j.env, "TMPDIR="+temp)
 	}
-	bird, err := newCanary(config.StateDir, &j.layout)
-	if err != nil {
-		return err
+	started, err := backend.Start(&j.spec, config.StateDir)
+	if err == nil {
+		j.backend = started
 	}
-	defer bird.close()
-	slices.SortFunc(j.layout.Grants, func(a, b grant) int { return strings.Compare(a.At, b.At) })
-	if j.launcher, err = newLauncher(j.layout); err != nil {
-		return blameLevel(err)
-	}
-	return blameLevel(bird.prove(j.launcher, j.layout))
+	return err
 }
 
-// furnish prepares what commands need once the walls stand.
-func (j *Jail) furnish(config Config, names *survey) (err error) {
-	j.env = baseEnv(config.Network)
-	if j.layout.Level == None {
-		names.close()
-		return nil
+// prepare checks that the level reached is enough, and readies the masker and the cache for commands.
+func (j *Jail) prepare(config Config) error {
+	if j.report.Level < config.Least {
+		return &LevelError{j.report}
 	}
-	if j.cache.root, err = os.OpenRoot(j.cache.dir); err != nil {
+	if err := j.report.Level.CheckPolicy(config.Sandbox.Policy()); err != nil {
 		return err
 	}
-	j.env = append(j.env, j.cache.env(j.layout)...)
-	j.roots = map[string]os.FileInfo{}
+	if j.report.Level == None {
+		if j.masker != nil {
+			j.masker.Close()
+			j.masker = nil
+		}
+		return nil
+	}
 	for _, root := range j.box.Roots() {
 		j.roots[root.Path], _ = os.Stat(root.Path)
 	}
-	j.cache.linkCargo()
-	j.warden = newWarden(j, names, filepath.Join(config.StateDir, "masked-names"))
-	return j.warden.git.writeConfig()
+	j.masker.Attach(j.backend, j.spec, j.cache, filepath.Join(config.StateDir, "masked-names"))
+	j.cache.LinkCargo()
+	return j.cache.WriteGitConfig(toolchain.RootPaths(j.box))
 }
 
 // Report says what the jail's level is, and what that leaves open.
@@ -193,20 +205,25 @@ func (j *Jail) Run(c Command) (*Process, error) {
 	}
 	// Of two values for one name, Environ keeps the later.
 	c.Env = (&exec.Cmd{Env: slices.Concat(j.env, []string{"PWD=" + c.Dir}, c.Env)}).Environ()
-	if j.warden == nil {
-		return j.launcher.run(c)
-	}
 	for path, before := range j.roots {
-		// The walls hold the folder that was there, not its name.
+		// A grant is for the folder that was there, not for its name.
 		if now, err := os.Stat(path); err == nil && !os.SameFile(before, now) {
-			j.launcher.close()
+			j.backend.Close()
 			return nil, ErrBroken
 		}
 	}
-	if strings.Contains(c.Args[len(c.Args)-1], "cargo") {
-		j.cache.linkCargo() // the host may have downloaded more
+	run := j.backend.Run
+	if j.masker != nil {
+		run = j.masker.Run
+		if strings.Contains(c.Args[len(c.Args)-1], "cargo") {
+			j.cache.LinkCargo() // The host may have downloaded more.
+		}
 	}
-	return j.warden.run(c)
+	p, err := run(process.Command(c))
+	if err != nil {
+		return nil, err
+	}
+	return &Process{Stdin: p.Stdin, Stdout: p.Stdout, Stderr: p.Stderr, running: p}, nil
 }
 
 // A Note tells of something that has happened to denied or protected names.
@@ -226,68 +243,63 @@ func (j *Jail) News() (texts []string) {
 }
 
 // Notes returns, once each, what commands have done to denied and protected names.
-func (j *Jail) Notes() []Note {
-	if j.warden == nil {
-		return nil
+func (j *Jail) Notes() (notes []Note) {
+	if j.masker != nil {
+		for _, note := range j.masker.TakeNotes() {
+			notes = append(notes, Note(note))
+		}
 	}
-	return j.warden.takeNews()
+	return notes
 }
 
-// Explain returns the refusal that a command meets when it reads or writes an
+// Explain returns the [*sandbox.Refusal] that a command meets when it reads or writes an
 // absolute path, or nil if the jail does not stand in its way.
 func (j *Jail) Explain(path string, write bool) error {
-	if j.warden == nil {
+	if j.masker == nil {
 		return nil
 	}
 	refusal, _ := errors.AsType[*sandbox.Refusal](j.box.CheckWrite(path, 0))
-	g, granted := j.layout.grantFor(path)
 	switch {
-	case refusal == nil:
-		return j.warden.explain(path, write)
-	case refusal.Reason == sandbox.Outside:
-		system := withinAny(path, []string{"/dev", "/proc"}) || withinAny(path, j.layout.linkPaths()) && !write
-		if !system && (!granted || write && !g.Write) {
-			return refusal
-		}
-	case refusal.Reason == sandbox.ReadOnly:
-		if write {
-			return refusal
-		}
-	default:
-		return j.warden.explain(path, write)
+	case refusal == nil || refusal.Reason != sandbox.Outside && refusal.Reason != sandbox.ReadOnly:
+		return j.masker.Explain(path, write)
+	case refusal.Reason == sandbox.Outside && !j.allowsOutside(path, write), refusal.Reason == sandbox.ReadOnly && write:
+		return refusal
 	}
 	return nil
 }
 
+// allowsOutside reports whether commands may use a path that is in no root.
+func (j *Jail) allowsOutside(path string, write bool) bool {
+	grant, granted := j.spec.GrantFor(path)
+	linked := slices.ContainsFunc(j.spec.Links, func(link spec.Link) bool { return sandbox.Contains(link.Path, path) })
+	return grant.Write || !write && (granted || linked) || spec.WithinAny(path, []string{"/dev", "/proc"})
+}
+
 // Listen listens on a port of the loopback that commands see; 0 picks a free one.
 func (j *Jail) Listen(port int) (net.Listener, error) {
-	return j.launcher.listen("127.0.0.1:" + strconv.Itoa(port))
+	return j.backend.Listen("127.0.0.1:" + strconv.Itoa(port))
 }
 
 // Dial connects to a port of the loopback that commands see.
 func (j *Jail) Dial(port int) (net.Conn, error) {
-	conn, err := j.launcher.dial("127.0.0.1:" + strconv.Itoa(port))
+	conn, err := j.backend.Dial("127.0.0.1:" + strconv.Itoa(port))
 	if err != nil {
-		return j.launcher.dial("[::1]:" + strconv.Itoa(port)) // where some servers take "localhost" to be
+		return j.backend.Dial("[::1]:" + strconv.Itoa(port)) // Some servers take "localhost" to mean this.
 	}
 	return conn, nil
 }
 
 // Done is closed once the jail can run no more commands.
-func (j *Jail) Done() <-chan struct{} { return j.launcher.dead }
+func (j *Jail) Done() <-chan struct{} { return j.backend.Done() }
 
-// Close ends every command.
+// Close ends every command, and removes the jail's temporary files. Its caches stay for the next jail.
 func (j *Jail) Close() {
-	if j.launcher != nil {
-		j.launcher.close()
+	if j.backend != nil {
+		j.backend.Close()
 	}
-	if j.warden != nil {
-		j.warden.close()
+	if j.masker != nil {
+		j.masker.Close()
 	}
-	if j.cache.root != nil {
-		j.cache.root.Close()
-	}
-	if j.layout.Temp != "" {
-		os.RemoveAll(j.layout.Temp)
-	}
+	j.cache.Close()
+	os.RemoveAll(j.spec.Temp) // This does nothing if there is none.
 }

@@ -3,9 +3,9 @@ package confine
 import (
 	"cmp"
 	"fmt"
-	"runtime"
 
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
+	"github.com/mcptrio/mcptrio/pkg/sandbox/confine/internal/spec"
 )
 
 // Level is how much the operating system confines a command. A greater level confines more.
@@ -14,18 +14,19 @@ type Level int
 
 const (
 	// None filters the environment and ends descendants, and nothing more.
-	None Level = iota + 1
+	None = Level(spec.None)
 	// Reduced is Landlock and seccomp, for Linux hosts that refuse user namespaces.
-	Reduced
+	Reduced = Level(spec.Reduced)
 	// Full adds namespaces on Linux, and is sandbox-exec on macOS.
-	Full
+	Full = Level(spec.Full)
 )
 
 var levelNames = map[Level]string{None: "none", Reduced: "reduced", Full: "full"}
 
+// String returns "none", "reduced" or "full".
 func (l Level) String() string { return cmp.Or(levelNames[l], fmt.Sprintf("Level(%d)", int(l))) }
 
-// ParseLevel reads a level's name.
+// ParseLevel is the inverse of [Level.String].
 func ParseLevel(name string) (Level, error) {
 	for level, known := range levelNames {
 		if name == known {
@@ -35,19 +36,8 @@ func ParseLevel(name string) (Level, error) {
 	return 0, fmt.Errorf("unknown confinement level %q: use full, reduced or none", name)
 }
 
-// levels are those that this system may have, best first.
-func levels() []Level {
-	switch runtime.GOOS {
-	case "linux":
-		return []Level{Full, Reduced, None}
-	case "darwin":
-		return []Level{Full, None}
-	}
-	return []Level{None}
-}
-
 // HasNamespaces reports whether commands get their own loopback, /tmp and process list.
-func (l Level) HasNamespaces() bool { return l == Full && runtime.GOOS == "linux" }
+func (l Level) HasNamespaces() bool { return spec.Level(l).HasNamespaces() }
 
 // Report says how well this machine can confine commands.
 type Report struct {
@@ -62,8 +52,6 @@ type LevelError struct{ Report }
 func (e *LevelError) Error() string {
 	return fmt.Sprintf("the best confinement here is %q: %v", e.Level, e.Cause)
 }
-
-const noneGap = "commands can read, change and contact everything that your account can"
 
 // A PolicyError says that a level cannot enforce a part of a policy.
 type PolicyError struct {

@@ -9,7 +9,7 @@ import (
 )
 
 func TestMaskedNamesAreNotCopiedUnsaid(t *testing.T) {
-	p := newPlace(t, map[string]string{"folder/.ssh/key": "secret", "file/id_rsa": "secret", "dotenv/.env": "secret", "dotenv/code": "x"})
+	p := newFixture(t, map[string]string{"folder/.ssh/key": "secret", "file/id_rsa": "secret", "dotenv/.env": "secret", "dotenv/code": "x"})
 	j := p.jail(Full)
 	for _, copier := range []struct{ program, script string }{
 		{"cp", "cp -a $from /tmp/$from"},
@@ -31,7 +31,7 @@ func TestMaskedNamesAreNotCopiedUnsaid(t *testing.T) {
 }
 
 func TestMaskedNamesLetWorkGoOn(t *testing.T) {
-	p := newPlace(t, map[string]string{".ssh/key": "secret", "secrets/key": "secret", "id_rsa": "secret", ".env": "secret", "code": "x"})
+	p := newFixture(t, map[string]string{".ssh/key": "secret", "secrets/key": "secret", "id_rsa": "secret", ".env": "secret", "code": "x"})
 	p.host("git init -q")
 	j := p.start(p.config(Full, sandbox.Policy{Deny: []string{"secrets"}}))
 	wantEqual(t, j.ok("git status --short; git add .; git commit -qm first; git ls-files"), "?? code\ncode\n")

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
+
+	"github.com/mcptrio/mcptrio/pkg/sandbox/confine/internal/process"
+	"github.com/mcptrio/mcptrio/pkg/sandbox/confine/internal/toolchain"
 )
 
 // ErrBroken means that a jail's helper has died, or that a root was replaced. Start a new Jail.
-var ErrBroken = errors.New("the sandbox's helper process has ended")
+var ErrBroken = process.ErrBroken
 
 // Command is a program to run in a Jail.
 type Command struct {
@@ -37,72 +39,27 @@ type Exit struct {
 	Lingering bool   // it left other processes running
 }
 
-// Process is a started command together with everything that it starts.
-// The caller closes the files. Stdin and Stderr may be nil.
+// A Process is a started command together with everything that it starts. [Jail.Run] makes it,
+// and it is safe for concurrent use. It runs until it ends by itself, is stopped, or its jail is closed.
+//
+// The caller reads the output, or the command blocks once a pipe is full, and closes the files.
 type Process struct {
-	Stdin, Stdout, Stderr *os.File
+	Stdin  *os.File // nil unless the Command asked for Stdin or a TTY
+	Stdout *os.File
+	Stderr *os.File // nil with a TTY
 
-	stop   func(cause string)
-	exit   Exit
-	once   sync.Once
-	exited chan struct{}
-	gone   chan struct{}
+	running *process.Process
 }
 
-func newProcess() *Process {
-	return &Process{exited: make(chan struct{}), gone: make(chan struct{})}
-}
-
-// Wait waits for the first process only.
-func (p *Process) Wait() Exit {
-	<-p.exited
-	return p.exit
-}
+// Wait waits for the first process only. It may be called more than once.
+func (p *Process) Wait() Exit { return Exit(p.running.Wait()) }
 
 // Gone is closed once no descendant is left.
-func (p *Process) Gone() <-chan struct{} { return p.gone }
+func (p *Process) Gone() <-chan struct{} { return p.running.Gone }
 
-// Stop starts to end the command and every descendant. Gone says when that is done.
-func (p *Process) Stop() { p.stop("") }
+// Stop starts to end the command and every descendant, on Unix with SIGTERM
+// and soon after with SIGKILL. [Process.Gone] says when that is done.
+func (p *Process) Stop() { p.running.Stop("") }
 
-func (p *Process) isGone() bool {
-	select {
-	case <-p.gone:
-		return true
-	default:
-		return false
-	}
-}
-
-func (p *Process) setExit(exit Exit) {
-	p.once.Do(func() {
-		p.exit = exit
-		close(p.exited)
-	})
-}
-
-func closeAll(files ...*os.File) {
-	for _, f := range files {
-		if f != nil {
-			f.Close()
-		}
-	}
-}
-
-// openPipes makes a command's three streams: the ends for the child, and those for
-// its parent. The parent has no stdin when the child's is empty.
-func openPipes(withStdin bool, pipe func() (r, w *os.File, err error)) (child, parent [3]*os.File, err error) {
-	if withStdin {
-		child[0], parent[0], err = pipe()
-	} else {
-		child[0], err = os.Open(os.DevNull)
-	}
-	for i := 1; i < 3 && err == nil; i++ {
-		parent[i], child[i], err = pipe()
-	}
-	if err != nil {
-		closeAll(child[:]...)
-		closeAll(parent[:]...)
-	}
-	return child, parent, err
-}
+// LookPath finds a program on the PATH that commands get, which includes that of the user's login shell.
+func LookPath(name string) (string, error) { return toolchain.LookPath(name) }

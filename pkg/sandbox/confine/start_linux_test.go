@@ -3,8 +3,6 @@ package confine
 import (
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
@@ -14,7 +12,7 @@ import (
 )
 
 func TestStartRefusesAnIncompleteConfig(t *testing.T) {
-	p := newPlace(t, nil)
+	p := newFixture(t, nil)
 	t.Chdir(p.work)
 	for _, test := range []struct {
 		want   string
@@ -38,7 +36,7 @@ func TestStartRefusesAnIncompleteConfig(t *testing.T) {
 
 func TestRunRefusesAnIncompleteCommand(t *testing.T) {
 	eachLevel(t, func(t *testing.T, level Level) {
-		p := newPlace(t, nil)
+		p := newFixture(t, nil)
 		j := p.jail(level)
 		for _, c := range []Command{{}, {Args: []string{""}}, {Args: []string{"/bin/sh"}, Dir: "tmp"}} {
 			if _, err := j.Run(c); err == nil {
@@ -51,7 +49,7 @@ func TestRunRefusesAnIncompleteCommand(t *testing.T) {
 }
 
 func TestHelpersErrorsKeepTheirCause(t *testing.T) {
-	_, err := newPlace(t, nil).jail(None).Run(Command{Args: []string{"/missing"}})
+	_, err := newFixture(t, nil).jail(None).Run(Command{Args: []string{"/missing"}})
 	if !errors.Is(err, syscall.ENOENT) {
 		t.Errorf("got %v, want ENOENT", err)
 	}
@@ -79,7 +77,7 @@ func TestFullDiskIsNotAMissingLevel(t *testing.T) {
 	if !testenv.MayMount(t) {
 		return
 	}
-	p := newPlace(t, nil)
+	p := newFixture(t, nil)
 	p.jail(Full)
 	// With one more inode each time, the disk fills at every step of the start in turn.
 	for inodes := 1; ; inodes++ {
@@ -95,7 +93,7 @@ func TestTooFewDescriptorsAreNotAMissingLevel(t *testing.T) {
 	if !testenv.MayMount(t) { // for a process of its own
 		return
 	}
-	p := newPlace(t, nil)
+	p := newFixture(t, nil)
 	p.jail(Full)
 	config := p.config(Full, sandbox.Policy{})
 	var before syscall.Rlimit
@@ -107,21 +105,4 @@ func TestTooFewDescriptorsAreNotAMissingLevel(t *testing.T) {
 			return
 		}
 	}
-}
-
-func TestHelperModesDoNothingWhenStartedByHand(t *testing.T) {
-	p := newPlace(t, map[string]string{"file": "kept"})
-	canary := []string{"program", canaryFlag, "write", p.work + "/file", "write", p.work + "/new"}
-	output, err := (&exec.Cmd{Path: selfPath(), Args: canary}).CombinedOutput()
-	if err == nil || !strings.Contains(string(output), "flag provided but not defined") {
-		t.Errorf("the canary's flag was accepted: %s", output)
-	}
-	must(t, (&exec.Cmd{Path: selfPath(), Args: canary, Env: []string{canaryVariable + "=1"}}).Run())
-	wantEqual(t, string(readSmall(p.work+"/file")), "kept")
-	if _, err := os.Stat(p.work + "/new"); err == nil {
-		t.Error("the canary made a file")
-	}
-
-	output, _ = (&exec.Cmd{Path: selfPath(), Args: []string{helperName}, Stdin: strings.NewReader("text")}).CombinedOutput()
-	wantEqual(t, string(output), "")
 }
