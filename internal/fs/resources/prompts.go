@@ -16,7 +16,7 @@ import (
 
 const (
 	reviewTask = "Review the code in %s. Report real faults first: wrong results, lost data, security holes, races, unhandled errors. " +
-		"Then textf what is harder to follow than it need be. For each, give the file and line, why it matters, and a fix. If you find nothing serious, textf so."
+		"Then say what is harder to follow than it need be. For each, give the file and line, why it matters, and a fix. If you find nothing serious, say so."
 	explainTask = "Explain the project in %s to a programmer who is new to it: what it is for, how it is laid out, " +
 		"how its parts work together, how to build, run and test it, and which files to read first. Say what you could not tell from the files."
 )
@@ -59,7 +59,7 @@ func isNotCode(name string) bool {
 	return slices.ContainsFunc(endings, func(end string) bool { return strings.HasSuffix(strings.ToLower(name), end) })
 }
 
-// keyFiles are the names that textf most about a project, best first.
+// keyFiles are the names that say most about a project, best first.
 var keyFiles = []string{
 	"readme", "readme.*", "go.mod", "package.json", "cargo.toml", "pyproject.toml", "pom.xml", "build.gradle*", "*.csproj", "gemfile",
 	"composer.json", "cmakelists.txt", "architecture.md", "agents.md", "contributing.md", "makefile", "dockerfile", "main.*", "index.*", "lib.rs", "app.*",
