@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -30,18 +29,19 @@ var ErrRootsUnknown = errors.New("the client's roots are not known yet; call any
 
 // clientRoots remembers the roots of the one client on stdio.
 type clientRoots struct {
-	changes atomic.Int64  // how often the client has said that they changed
-	asking  chan struct{} // holds a value while a legacy client is being asked
+	asking chan struct{} // holds a value while a legacy client is being asked
 
-	mu       sync.Mutex
-	box      *sandbox.Sandbox
-	answered int64         // the value of changes when box was asked for
-	changed  chan struct{} // is closed and replaced by notify
+	mu      sync.Mutex
+	box     *sandbox.Sandbox
+	current bool          // the client has announced no change since it was asked for the roots of box
+	changed chan struct{} // is closed and replaced by notify
 }
 
 // RootsChanged makes the next request ask the client for its roots again.
 func (g *Grants) RootsChanged() {
-	g.client.changes.Add(1)
+	g.client.mu.Lock()
+	defer g.client.mu.Unlock()
+	g.client.current = false
 	g.client.notify()
 }
 
@@ -53,9 +53,8 @@ func (g *Grants) Changed() <-chan struct{} {
 	return g.client.changed
 }
 
+// notify wakes whoever waits on [Grants.Changed]. The caller holds mu.
 func (c *clientRoots) notify() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
 	close(c.changed)
 	c.changed = make(chan struct{})
 }
@@ -74,7 +73,7 @@ func (g *Grants) clientSandbox(ctx context.Context, call *tool.Call) (*sandbox.S
 		answers, canAsk = call.Answers.InputResponses, true
 	}
 	if answer := server.RootsResponse(answers, rootsRequestID); answer != nil {
-		return g.setRoots(answer.Roots, g.client.changes.Load())
+		return g.setRoots(answer.Roots, g.Changed())
 	}
 	// A modern client never says that its roots changed, so each request that can asks.
 	// One that is back with the answer to a later question has been asked already.
@@ -91,7 +90,7 @@ func (g *Grants) clientSandbox(ctx context.Context, call *tool.Call) (*sandbox.S
 func (c *clientRoots) known() (box *sandbox.Sandbox, current bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.box, c.box != nil && c.answered == c.changes.Load()
+	return c.box, c.current
 }
 
 // requestRoots asks a legacy client, unless its last answer still holds.
@@ -111,16 +110,17 @@ func (g *Grants) requestRoots(ctx context.Context) (*sandbox.Sandbox, error) {
 	if known, current := g.client.known(); current {
 		return known, nil
 	}
-	changes := g.client.changes.Load()
+	changed := g.Changed()
 	answer, err := server.ServerFromContext(ctx).RequestRoots(ctx, mcp.ListRootsRequest{})
 	if err != nil {
 		return nil, fmt.Errorf("%w (asking for them failed: %w)", errNoFolders, err)
 	}
-	return g.setRoots(answer.Roots, changes)
+	return g.setRoots(answer.Roots, changed)
 }
 
-// setRoots takes the client's answer. changes is the count of its announcements when it was asked.
-func (g *Grants) setRoots(given []mcp.Root, changes int64) (*sandbox.Sandbox, error) {
+// setRoots takes the client's answer. changed is what [Grants.Changed] gave before it was asked;
+// if that has been replaced since, the answer may be out of date, and the next request asks again.
+func (g *Grants) setRoots(given []mcp.Root, changed <-chan struct{}) (*sandbox.Sandbox, error) {
 	var roots []sandbox.Root
 	for _, root := range given {
 		roots = append(roots, sandbox.Root{Path: root.URI})
@@ -132,14 +132,14 @@ func (g *Grants) setRoots(given []mcp.Root, changes int64) (*sandbox.Sandbox, er
 	if old != nil && next != nil && slices.Equal(old.Roots(), next.Roots()) {
 		next = old
 	}
-	g.client.box, g.client.answered = next, changes
+	g.client.box = next
+	g.client.current = next != nil && changed == g.client.changed
+	if old != next {
+		g.client.notify()
+	}
 	g.client.mu.Unlock()
 
-	if old == next {
-		return next, err
-	}
-	g.client.notify()
-	if g.OnReplace != nil {
+	if old != next && g.OnReplace != nil {
 		g.OnReplace(old, next)
 	}
 	return next, err

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"path/filepath"
 	"strings"
 
@@ -39,7 +40,11 @@ func newChangeTool[Args changeArgs](s *server, spec tool.Spec, run func(context.
 			return tool.Result{}, err
 		}
 		result.Notes = append(notes, result.Notes...)
-		s.noteInterruptions(r, &result)
+		interruptions, err := s.engine.NewInterruptions(r.change())
+		if err != nil { // The call does not fail, since its own change has been made.
+			slog.Warn("cannot look for interrupted changes", "cause", err)
+		}
+		noteInterruptions(&result, interruptions)
 		return result, nil
 	})
 }

@@ -2,7 +2,6 @@ package server
 
 import (
 	"fmt"
-	"log/slog"
 	"strings"
 	"time"
 
@@ -10,20 +9,12 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
-// noteInterruptions tells the first change that follows an interrupted one what that has left.
-func (s *server) noteInterruptions(r request, result *tool.Result) {
-	found, err := s.engine.NewInterruptions(r.change())
-	if err != nil { // The call does not fail, since its own change has been made.
-		slog.Warn("cannot look for interrupted changes", "cause", err)
-	}
+// noteInterruptions adds a note for each change that a crash has left partly made.
+func noteInterruptions(result *tool.Result, found []change.Interruption) {
 	for _, interruption := range found {
-		noteInterruption(result, interruption)
+		state, advice := describeInterruption(interruption)
+		result.Notef("The %s. What to do: %s.", state, advice)
 	}
-}
-
-func noteInterruption(result *tool.Result, interruption change.Interruption) {
-	state, advice := describeInterruption(interruption)
-	result.Notef("The %s. What to do: %s.", state, advice)
 }
 
 // describeInterruption says what an interrupted change has left, and what to do about it.

@@ -60,11 +60,10 @@ func (s *server) listHistory(ctx context.Context, r request, args listHistoryArg
 		return result, err
 	}
 	interruptions, err := s.engine.Interruptions(r.box)
-	for _, interruption := range interruptions {
-		if interruption.Client == r.Caller.Name && slices.ContainsFunc(interruption.Targets, concerns) {
-			noteInterruption(&result, interruption)
-		}
-	}
+	interruptions = slices.DeleteFunc(interruptions, func(i change.Interruption) bool {
+		return i.Client != r.Caller.Name || !slices.ContainsFunc(i.Targets, concerns)
+	})
+	noteInterruptions(&result, interruptions)
 	return result, err
 }
 

@@ -24,7 +24,7 @@ const noMatches = "No matches found"
 type contentQuery struct {
 	Pattern        string          `json:"pattern" doc:"RE2, within one line"`
 	Literal        bool            `json:"literal,omitempty"`
-	Glob           tool.TextOrJSON `json:"glob,omitempty" doc:"Such as *.{ts,js} or !vendor"`
+	Glob           tool.TextOrJSON `json:"glob,omitzero" doc:"Such as *.{ts,js} or !vendor"`
 	IgnoreCase     bool            `json:"ignoreCase,omitempty"`
 	IncludeIgnored bool            `json:"includeIgnored,omitempty"`
 	Encoding       string          `json:"encoding,omitempty" doc:"Of files that are not UTF-8"`

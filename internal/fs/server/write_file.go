@@ -38,6 +38,7 @@ func (s *server) writeFile(ctx context.Context, r request, args writeFileArgs) (
 	}
 	write := edit.Write{Text: args.Content.Text, Encoding: args.Encoding, DefaultEncoding: s.encoding, LineEnding: args.LineEnding}
 	result := tool.Textf("Successfully wrote to %s", args.Path)
+	// The engine calls one of these with the file as it is, and again if another program changes it meanwhile.
 	overwrite := func(path string, old []byte) (content []byte, err error) {
 		if err := checkTakesText(path, old, write.Text); err != nil {
 			return nil, err
