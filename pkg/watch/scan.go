@@ -98,28 +98,34 @@ func (p *pass) compare(f *folder, h hint) error {
 	}
 	f.modified = self.ModTime
 	for i, name := range names {
-		old, now, op := f.entries[name], stamps[i], h.names[name]
-		// If a file was renamed away and is still there, as after an exchange, the hint of its arrival
-		// is still to come. Waiting for that makes the two one change.
-		if op == fsnotify.Rename && exactHints && !h.all && old.isFile() && now.isFile() {
-			continue
-		}
-		wasAway := h.wasAway || old.mode.IsDir() && op.Has(departureOps)
-		if old.mode.IsDir() && (h.moved || op.Has(namingOps)) {
-			if subfolder := p.folders[dir.Join(name)]; subfolder != nil {
-				p.schedule(func() { p.scan(subfolder, hint{moved: true, wasAway: wasAway}) })
-			}
-		}
-		written := op.Has(fsnotify.Create|fsnotify.Write) || old.racy && (h.moved || polled && old.coarse)
-		cameAndWent := !now.exists && op.Has(fsnotify.Create) && exactHints && dir.CheckRead(name, 0) == nil
-		changed := p.record(f, name, now, written)
-		if !changed && (cameAndWent || wasAway && now.exists) {
-			for _, w := range f.watchesOf(name) {
-				p.report(w, Transient, dir.Join(name), now.mode.IsDir())
-			}
-		}
+		p.applyStamp(f, dir, name, stamps[i], h, polled)
 	}
 	return nil
+}
+
+// applyStamp records the stamp just read for a name, and uses the hint to find what stamps alone would miss:
+// a write within one clock tick, a subfolder that was replaced, and a change that did not last.
+func (p *pass) applyStamp(f *folder, dir *sandbox.Dir, name string, now stamp, h hint, polled bool) {
+	old, op := f.entries[name], h.names[name]
+	// If a file was renamed away and is still there, as after an exchange, the hint of its arrival
+	// is still to come. Waiting for that makes the two one change.
+	if op == fsnotify.Rename && exactHints && !h.all && old.isFile() && now.isFile() {
+		return
+	}
+	wasAway := h.wasAway || old.mode.IsDir() && op.Has(departureOps)
+	if old.mode.IsDir() && (h.moved || op.Has(namingOps)) {
+		if subfolder := p.folders[dir.Join(name)]; subfolder != nil {
+			p.schedule(func() { p.scan(subfolder, hint{moved: true, wasAway: wasAway}) })
+		}
+	}
+	written := op.Has(fsnotify.Create|fsnotify.Write) || old.racy && (h.moved || polled && old.coarse)
+	cameAndWent := !now.exists && op.Has(fsnotify.Create) && exactHints && dir.CheckRead(name, 0) == nil
+	changed := p.record(f, name, now, written)
+	if !changed && (cameAndWent || wasAway && now.exists) {
+		for _, w := range f.watchesOf(name) {
+			p.report(w, Transient, dir.Join(name), now.mode.IsDir())
+		}
+	}
 }
 
 // namesToRead returns, in order, the names that are hinted at and that a watch needs.

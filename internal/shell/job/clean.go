@@ -44,9 +44,6 @@ func fold(raw []byte) (text string, lost bool) {
 // mapLines converts each line that has control characters. The line is passed without its ending.
 func mapLines(raw []byte, convert func(line string) string) string {
 	text := strings.ToValidUTF8(string(raw), "\uFFFD")
-	if !strings.ContainsFunc(text, isControl) {
-		return text
-	}
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
 		if i < len(lines)-1 {

@@ -7,6 +7,7 @@ package job
 
 import (
 	"context"
+	"io"
 	"os"
 	"regexp"
 	"sync"
@@ -72,17 +73,18 @@ type Job struct {
 // collect copies one of the process's streams to a log, until the stream ends.
 func (j *Job) collect(stream *os.File, log *Log) {
 	defer stream.Close()
-	buffer := make([]byte, 64<<10)
-	for {
-		n, err := stream.Read(buffer)
-		if n > 0 {
-			_, _ = log.Write(buffer[:n])
-			j.signalChange()
-		}
-		if err != nil {
-			return
-		}
-	}
+	_, _ = io.Copy(outputWriter{j, log}, stream) // a terminal ends with an error, and a log never fails
+}
+
+// An outputWriter writes to one of a job's logs, and wakes whoever waits for the job to change.
+type outputWriter struct {
+	job *Job
+	log *Log
+}
+
+func (w outputWriter) Write(p []byte) (int, error) {
+	defer w.job.signalChange()
+	return w.log.Write(p)
 }
 
 func (j *Job) signalChange() {

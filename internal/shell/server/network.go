@@ -44,13 +44,19 @@ func (r *runner) openNetwork(addNote func(string)) error {
 	if len(o.hosts) == 0 {
 		return nil
 	}
+	return r.startProxy(wholeLoopback, addNote)
+}
+
+// startProxy serves the proxy inside the jail, and sets the variables that point programs to it.
+// Programs are told to use it for the loopback only if every port of that is allowed.
+func (r *runner) startProxy(wholeLoopback bool, addNote func(string)) error {
 	listener, err := r.jail.Listen(0)
 	if err != nil {
 		return fmt.Errorf("cannot start the proxy: %w", err)
 	}
 	r.listeners = append(r.listeners, listener)
 	p := &proxy.Proxy{
-		Hosts: o.hosts, Upstream: http.ProxyFromEnvironment, Lookup: net.DefaultResolver.LookupNetIP,
+		Hosts: r.options.hosts, Upstream: http.ProxyFromEnvironment, Lookup: net.DefaultResolver.LookupNetIP,
 		OnRefusal: func(reason string) { addNote("The proxy refused a connection: " + reason + ".") },
 	}
 	go p.Serve(listener)
