@@ -1,5 +1,9 @@
 // Package history stores what is needed to undo changes to files, and to finish
-// or roll back those of a process that died. docs/changes.md gives the format.
+// or roll back those of a process that died. It touches none of those files itself; package change does.
+//
+// A [Store] is a folder with one [Record] for each change. A record holds a [Change], which says who
+// touched which paths, then the old content of the files, and last a [Step] for each path, which says
+// what was there before and after. docs/changes.md gives the format, which users' stores depend on.
 package history
 
 import (

@@ -9,13 +9,19 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/mcptrio/mcptrio/internal/platform/filelock"
 )
 
 // A Record is an open record: a line with the [Change], files' contents, a line
-// with the steps, and a last line that gives where that one starts.
+// with the steps, and a last line that gives where the steps start.
+//
+// A writer calls [Store.Begin], [Record.Write] for the contents and [Record.Seal]. It then changes
+// the files, and settles the record with [Record.Finish], [Record.SetAside] or [Record.Discard].
+// A reader gets a record from [Store.Open]. Both end with [Record.Close].
+// Only [Record.SyncName] may run beside another method.
 type Record struct {
 	Change
 
@@ -26,9 +32,10 @@ type Record struct {
 	size  int64
 }
 
-const trailerFormat, trailerSize = "\n%019d\n", 21
+// trailerSize is the length of the last line's 19 digits, with a newline on each side.
+const trailerSize = 21
 
-// ErrUnsealed is the error for a record whose steps were never written, so none of them was taken.
+// ErrUnsealed is the error for a record whose steps were never written, so none of them was applied.
 var ErrUnsealed = errors.New("the history record is incomplete")
 
 var errLaterFormat = errors.New("the history record is of a later format; upgrade the server")
@@ -38,9 +45,10 @@ func (s *Store) Begin(change Change) (*Record, error) {
 	const flag = os.O_RDWR | os.O_CREATE | os.O_EXCL
 	r, err := s.openRecord(pending, change.ID, flag)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(filepath.Join(s.dir, pending), 0o700); err == nil {
-			r, err = s.openRecord(pending, change.ID, flag)
+		if err := os.MkdirAll(filepath.Join(s.dir, pending), 0o700); err != nil {
+			return nil, err
 		}
+		r, err = s.openRecord(pending, change.ID, flag)
 	}
 	if err != nil {
 		return nil, err
@@ -65,12 +73,13 @@ func (s *Store) openRecord(state, id string, flag int) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Record{store: s, root: root, name: filepath.Join(state, id)}
-	if r.file, err = root.OpenFile(r.name, flag, 0o600); err != nil {
+	name := filepath.Join(state, id)
+	file, err := root.OpenFile(name, flag, 0o600)
+	if err != nil {
 		_ = root.Close()
 		return nil, err
 	}
-	return r, nil
+	return &Record{store: s, root: root, file: file, name: name}, nil
 }
 
 // Size is how much has been written, and so the [Item.At] of the content that is written next.
@@ -83,33 +92,34 @@ func (r *Record) Write(p []byte) (int, error) {
 	return n, err
 }
 
-// Seal writes the steps and makes the record durable. Only then may they be taken.
+// Seal writes the steps and makes the record durable. Only then may they be applied.
 func (r *Record) Seal(steps []Step) error {
 	line, err := json.Marshal(steps)
 	if err != nil {
 		return err
 	}
-	if _, err := r.Write(fmt.Appendf(append([]byte("\n"), line...), trailerFormat, r.size+1)); err != nil {
+	if _, err := fmt.Fprintf(r, "\n%s\n%019d\n", line, r.size+1); err != nil {
 		return err
 	}
 	return r.file.Sync()
 }
 
-// SyncName makes the record's name durable. It can run beside the writing, and must end before a step is taken.
+// SyncName makes the record's name durable. It can run beside the writing, and must end before a step is applied.
 func (r *Record) SyncName() {
 	if dir, err := r.root.Open(pending); err == nil {
-		_, _ = dir.Sync(), dir.Close() // Windows and some file systems cannot sync a folder
+		defer dir.Close()
+		_ = dir.Sync() // Windows and some file systems cannot sync a folder
 	}
 }
 
-// Finish lists the change. If a power cut loses this, recovery finds the steps taken and does it again.
+// Finish lists the change. If a power cut loses this, recovery finds the steps applied and does it again.
 func (r *Record) Finish() error {
 	defer r.store.added(r.size)
 	return r.moveTo(done)
 }
 
 // SetAside lists the change as interrupted, with only the steps that were not rolled back.
-// They follow the earlier ones, which stay in force if that cannot be written.
+// It appends those to the record. If it cannot, the steps that Seal wrote still count.
 func (r *Record) SetAside(left []Step) error {
 	if err := r.moveTo(interrupted); err != nil {
 		return err
@@ -124,8 +134,8 @@ func (r *Record) SetAside(left []Step) error {
 	return nil
 }
 
-// Path returns where the record is. Settling a record goes by it, since the root
-// would open its folders, and there may be no descriptor left for that.
+// Path returns where the record is. Renaming and removing go by this path and not through
+// the root, which would open folders, so that they work when the process is out of descriptors.
 func (r *Record) Path() string { return filepath.Join(r.store.dir, r.name) }
 
 func (r *Record) moveTo(state string) error {
@@ -164,17 +174,14 @@ func (r *Record) Steps() ([]Step, error) {
 		return nil, ErrUnsealed
 	}
 	var steps []Step
-	if json.UnmarshalRead(io.NewSectionReader(r.file, start, r.size-trailerSize-start), &steps) != nil {
+	err := json.UnmarshalRead(io.NewSectionReader(r.file, start, r.size-trailerSize-start), &steps)
+	if err != nil || slices.ContainsFunc(steps, func(s Step) bool { return s.Target < 0 || s.Target >= len(r.Targets) }) {
 		return nil, ErrUnsealed
-	}
-	for _, step := range steps {
-		if step.Target < 0 || step.Target >= len(r.Targets) {
-			return nil, ErrUnsealed
-		}
 	}
 	return steps, nil
 }
 
+// readChange reads the first line.
 func (r *Record) readChange() error {
 	info, err := r.file.Stat()
 	if err != nil {
@@ -201,7 +208,7 @@ func (r *Record) claim() bool {
 		return false
 	}
 	err = r.readChange()
-	// A record has no first line for a moment before it is locked, so only an old one is litter.
+	// A record has no first line for a moment before it is locked, so only an old one is abandoned.
 	if errors.Is(err, ErrUnsealed) && time.Since(info.ModTime()) > time.Minute {
 		r.Discard()
 	}

@@ -37,14 +37,15 @@ type Limits struct {
 // DefaultLimits are the servers' limits.
 var DefaultLimits = Limits{Bytes: 1 << 30, Records: 10_000, Age: 30 * 24 * time.Hour}
 
-// A Store is a folder of records, which several processes may share.
+// A Store is a folder of records, which several processes may share. Make one with [NewStore].
+// It is safe for concurrent use, prunes itself in the background, and is ended by [Store.Close].
 type Store struct {
 	dir    string
 	limits Limits
 
 	mu      sync.Mutex
-	changes map[string]Change // by id
-	// What has been added since the last pruning. They start past the mark, so the first change prunes.
+	changes map[string]Change // a cache, by id
+	// These count what has been added since the last pruning.
 	newBytes   int64
 	newRecords int
 	pruning    sync.WaitGroup
@@ -52,7 +53,7 @@ type Store struct {
 
 // NewStore returns the store in a folder. It touches nothing until it is used.
 func NewStore(dir string, limits Limits) *Store {
-	return &Store{dir: dir, limits: limits, newRecords: limits.Records}
+	return &Store{dir: dir, limits: limits, newRecords: limits.Records} // so that the first change prunes
 }
 
 // MaxChange is the most content that one record may hold, so that no one change pushes out all others.
@@ -63,6 +64,7 @@ func (s *Store) Close() { s.pruning.Wait() }
 
 const idLength = 13
 
+// clock keeps the times in ids apart, even if the system's clock stands still or goes back.
 var clock struct {
 	sync.Mutex
 	last int64
@@ -84,26 +86,22 @@ func isID(id string) bool {
 // ids lists the records in the states, newest first.
 func (s *Store) ids(states ...string) (ids []string, err error) {
 	for _, state := range states {
-		dir, err := os.Open(filepath.Join(s.dir, state))
-		if errors.Is(err, fs.ErrNotExist) { // nothing has been stored yet
-			continue
-		} else if err != nil {
+		entries, err := os.ReadDir(filepath.Join(s.dir, state))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) { // the folder is made when it is first needed
 			return nil, err
 		}
-		names, err := dir.Readdirnames(-1)
-		_ = dir.Close()
-		if err != nil {
-			return nil, err
+		for _, entry := range entries {
+			ids = append(ids, entry.Name())
 		}
-		ids = append(ids, slices.DeleteFunc(names, func(name string) bool { return !isID(name) })...)
 	}
+	ids = slices.DeleteFunc(ids, func(name string) bool { return !isID(name) })
 	slices.Sort(ids)
 	slices.Reverse(ids)
 	return ids, nil
 }
 
 // Changes visits the finished and the interrupted changes, newest first, until visit returns false.
-// A record that cannot be opened is an error, lest an older one be taken for the latest.
+// A record that cannot be opened is an error, so that an older one is not taken for the latest.
 func (s *Store) Changes(visit func(Change) bool) error { return s.visit(visit, done, interrupted) }
 
 // Interrupted returns the interrupted changes, newest first.
@@ -154,7 +152,8 @@ func (s *Store) change(id string) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
-	if record.Close(); len(record.Targets) <= fewTargets {
+	record.Close()
+	if len(record.Targets) <= fewTargets {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if s.changes == nil || len(s.changes) > 2*s.limits.Records { // most have been pruned by then
@@ -171,8 +170,8 @@ func (s *Store) Open(id string) (*Record, error) {
 		return nil, fs.ErrNotExist
 	}
 	record, err := s.openRecord(done, id, os.O_RDONLY)
-	setAside := errors.Is(err, fs.ErrNotExist)
-	if setAside {
+	isInterrupted := errors.Is(err, fs.ErrNotExist)
+	if isInterrupted {
 		record, err = s.openRecord(interrupted, id, os.O_RDONLY)
 	}
 	if err != nil {
@@ -182,7 +181,7 @@ func (s *Store) Open(id string) (*Record, error) {
 		record.Close()
 		return nil, err
 	}
-	record.Interrupted = setAside
+	record.Interrupted = isInterrupted
 	return record, nil
 }
 
@@ -197,7 +196,8 @@ func (s *Store) Abandoned() iter.Seq[*Record] {
 				continue
 			}
 			more := !record.claim() || yield(record)
-			if record.Close(); !more {
+			record.Close()
+			if !more {
 				return
 			}
 		}
@@ -208,13 +208,15 @@ func (s *Store) Abandoned() iter.Seq[*Record] {
 func (s *Store) added(size int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.newBytes, s.newRecords = s.newBytes+size, s.newRecords+1
+	s.newBytes += size
+	s.newRecords++
 	if s.newBytes > s.limits.Bytes/16 || s.newRecords > s.limits.Records/16 {
 		s.newBytes, s.newRecords = 0, 0
 		s.pruning.Go(s.prune)
 	}
 }
 
+// prune removes the oldest records that are past a limit. The newest stays whatever its size.
 func (s *Store) prune() {
 	for _, state := range []string{done, interrupted, reported} {
 		bytes, records := int64(0), 0
@@ -223,7 +225,8 @@ func (s *Store) prune() {
 			path := filepath.Join(s.dir, state, id)
 			info, err := os.Lstat(path)
 			if err == nil {
-				bytes, records = bytes+info.Size(), records+1
+				bytes += info.Size()
+				records++
 				if records > 1 && bytes > s.limits.Bytes || records > s.limits.Records || time.Since(info.ModTime()) > s.limits.Age {
 					err = os.Remove(path)
 				}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"slices"
 
@@ -11,41 +12,47 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
-// commit takes all the steps or none.
+// commit applies all the steps or none.
 func (tx *transaction) commit() error {
 	if err := tx.prepare(); err != nil {
 		return err
 	}
-	steps := slices.DeleteFunc(slices.Clone(tx.steps), func(s *step) bool { return !s.active() })
+	steps := tx.activeSteps()
 	if tx.change.Move {
 		slices.Reverse(steps) // the source goes last, once its copy is durable
 	}
 	for i, s := range steps {
-		err := tx.take(s)
+		err := tx.apply(s)
 		if err == nil && tx.change.Move {
 			err = s.dir.Sync()
 		}
-		if err == nil {
-			continue
+		if err != nil {
+			return tx.abort(steps, i, err)
 		}
-		if _, untouched := errors.AsType[changedError](err); !untouched {
-			i++ // it may be partly taken
-		}
-		// Once a moved source has begun to go, its copy may be all that is left.
-		if tx.change.Move && i == 2 && tx.stateOf(s) != notTaken || !tx.rollBack(steps[:i]) {
-			tx.outcome = stuck
-			for _, untouched := range steps[i:] {
-				tx.rolledBack[untouched.Target] = true
-			}
-			return fmt.Errorf("the change failed part of the way (%s), and not all of it could be rolled back. list_history, or the server's log, says what is left", err.Error())
-		}
-		return err
 	}
 	tx.outcome = finished
 	return tx.syncFolders()
 }
 
-// prepare is the last point at which a change can be cancelled.
+// abort rolls back a commit in which one of the steps has failed, and returns the error to report.
+func (tx *transaction) abort(steps []*step, failed int, cause error) error {
+	begun := failed + 1
+	if _, untouched := errors.AsType[changedError](cause); untouched {
+		begun = failed
+	}
+	// Once a moved source has begun to go, its copy may be all that is left.
+	copyMustStay := tx.change.Move && begun == 2 && tx.stateOf(steps[failed]) != notApplied
+	if !copyMustStay && tx.rollBack(steps[:begun]) {
+		return cause
+	}
+	tx.outcome = interrupted
+	for _, s := range steps[begun:] {
+		tx.rolledBack[s.Target] = true
+	}
+	return fmt.Errorf("the change failed part of the way (%s), and not all of it could be rolled back. list_history, or the server's log, says what is left", cause.Error())
+}
+
+// prepare seals the record and locks the folders. It is the last point at which a change can be cancelled.
 func (tx *transaction) prepare() error {
 	if err := tx.seal(); err != nil {
 		return err
@@ -78,15 +85,15 @@ func (tx *transaction) checkStillAt(path string, dir *sandbox.Dir) error {
 	return nil
 }
 
-// take moves one target from Before to After, unless it no longer is as Before says.
-func (tx *transaction) take(s *step) error {
+// apply moves one target from Before to After, unless it no longer is as Before says.
+func (tx *transaction) apply(s *step) error {
 	switch {
 	case s.InPlace:
 		return tx.rewriteInPlace(s)
 	case len(s.After) == 0:
 		return tx.remove(s)
 	case len(s.Before) > 0:
-		return tx.swap(s)
+		return tx.replace(s)
 	}
 	var err error
 	if s.makesEmptyFolder() {
@@ -100,8 +107,8 @@ func (tx *transaction) take(s *step) error {
 	return err
 }
 
-// swap gives a file's name to its staged replacement.
-func (tx *transaction) swap(s *step) error {
+// replace gives a file's name to its staged replacement.
+func (tx *transaction) replace(s *step) error {
 	file, err := s.dir.Open(s.name)
 	if err != nil {
 		return changedIfGone(err, s.path)
@@ -113,9 +120,11 @@ func (tx *transaction) swap(s *step) error {
 	}
 	_ = file.Close()
 	switch {
-	case errors.Is(err, fs.ErrPermission): // another user's, with no lease or in a sticky folder; each of their other files would cost one more attempt
+	case errors.Is(err, fs.ErrPermission):
+		// The file is another user's, so it gives no lease or is in a sticky folder. The next attempt
+		// rewrites it in place, with that user's other files, each of which would cost one more attempt.
 		for _, other := range tx.steps {
-			if other.seen.UID == s.seen.UID {
+			if other.info.UID == s.info.UID {
 				tx.inPlace[other.path] = true
 			}
 		}
@@ -131,11 +140,12 @@ func (tx *transaction) swap(s *step) error {
 
 // checkUnchanged compares content as well as times, which are too coarse to show every write.
 func (tx *transaction) checkUnchanged(s *step, file *sandbox.File) error {
-	now := []history.Item{{Kind: history.File}}
-	if err := tx.sum(now, fromFile(file, s.Keep)); err != nil {
+	now, err := tx.copyContent(io.Discard, fromFile(file, s.Keep), history.Item{})
+	if err != nil {
 		return err
 	}
-	if file.Info.ID != s.seen.ID || file.Info.Mode != s.seen.Mode || !s.InPlace && !file.Info.ChangeTime.Equal(s.seen.ChangeTime) || now[0].Sum != s.Before[0].Sum {
+	sameFile := file.Info.ID == s.info.ID && file.Info.Mode == s.info.Mode
+	if !sameFile || !s.InPlace && !file.Info.ChangeTime.Equal(s.info.ChangeTime) || now.Sum != s.Before[0].Sum {
 		return changedError{s.path}
 	}
 	return nil

@@ -2,26 +2,30 @@ package change
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
-	"io/fs"
-	"slices"
 	"strconv"
 	"sync"
 
 	"github.com/cespare/xxhash/v2"
+	"github.com/dustin/go-humanize"
 
 	"github.com/mcptrio/mcptrio/internal/history"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
+// A source opens the content of a file's item.
+type source func(history.Item) (io.ReadCloser, error)
+
 const chunkSize = 256 << 10
 
 var chunks = sync.Pool{New: func() any { return new([chunkSize]byte) }}
 
-// pour copies an item's content, and returns the item with the size and sum of what was copied.
+// copyContent copies an item's content, and returns the item with the size and sum of what was copied.
 // It is where all long work happens, so it reports progress and notices cancellation.
-func (tx *transaction) pour(to io.Writer, from source, item history.Item) (history.Item, error) {
+func (tx *transaction) copyContent(to io.Writer, from source, item history.Item) (history.Item, error) {
 	reader, err := from(item)
 	if err != nil {
 		return item, err
@@ -30,23 +34,25 @@ func (tx *transaction) pour(to io.Writer, from source, item history.Item) (histo
 	chunk := chunks.Get().(*[chunkSize]byte)
 	defer chunks.Put(chunk)
 	sum := xxhash.New()
-	for item.Size = 0; ; {
-		n, err := reader.Read(chunk[:])
+	to = io.MultiWriter(sum, to)
+	item.Size = 0
+	for {
+		n, readErr := reader.Read(chunk[:])
 		if n > 0 {
-			_, _ = sum.Write(chunk[:n])
 			if _, err := to.Write(chunk[:n]); err != nil {
 				return item, err
 			}
 		}
-		if item.Size += int64(n); errors.Is(err, io.EOF) {
+		item.Size += int64(n)
+		if errors.Is(readErr, io.EOF) {
 			item.Sum = strconv.FormatUint(sum.Sum64(), 16)
 			return item, nil
-		} else if err != nil {
-			return item, err
-		} else if err := tx.ctx.Err(); err != nil {
+		}
+		if err := cmp.Or(readErr, tx.ctx.Err()); err != nil {
 			return item, err
 		}
-		if tx.copied += int64(n); tx.Progress != nil && tx.toCopy > 0 {
+		tx.copied += int64(n)
+		if tx.Progress != nil && tx.toCopy > 0 {
 			tx.Progress(min(tx.copied, tx.toCopy), tx.toCopy)
 		}
 	}
@@ -90,40 +96,32 @@ func (r *checkedReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func readAll(from source, item history.Item) ([]byte, error) {
-	reader, err := from(item)
-	if err != nil {
-		return nil, err
-	}
-	defer reader.Close()
-	return io.ReadAll(reader)
-}
-
 // sum fills in the sums of the items' files, without keeping their content.
 func (tx *transaction) sum(items []history.Item, from source) (err error) {
 	for i := 0; i < len(items) && err == nil; i++ {
 		if items[i].Kind == history.File {
-			items[i], err = tx.pour(io.Discard, from, items[i])
+			items[i], err = tx.copyContent(io.Discard, from, items[i])
 		}
 	}
 	return err
 }
 
 // save puts the content of the items' files in the record, and returns where it can be had from now on.
-// Without a record, that is still from.
+// A permanent change that has no record, or no room in it, gets the sums alone, and from is returned.
 func (tx *transaction) save(items []history.Item, from source) (source, error) {
 	if tx.record == nil {
 		return from, tx.sum(items, from)
 	}
-	if err := tx.checkRoom(sizeOf(items)); err != nil && !tx.change.Permanent {
-		return nil, err
+	limit := uint64(tx.engine.store.MaxChange())
+	if needed := uint64(tx.record.Size() + sizeOf(items)); needed > limit && !tx.change.Permanent {
+		return nil, historyError{cause: fmt.Errorf("history keeps %s of one change, and this needs %s", humanize.IBytes(limit), humanize.IBytes(needed))}
 	}
 	for i := range items {
 		if items[i].Kind != history.File {
 			continue
 		}
 		at := tx.record.Size()
-		saved, err := tx.pour(recordWriter{tx.record}, from, items[i])
+		saved, err := tx.copyContent(recordWriter{tx.record}, from, items[i])
 		if _, noRoom := errors.AsType[historyError](err); noRoom && tx.change.Permanent {
 			return from, tx.sum(items, from)
 		} else if err != nil {
@@ -168,37 +166,4 @@ func sizeOf(items []history.Item) (size int64) {
 		size += item.Size
 	}
 	return size
-}
-
-// holds reports whether a name has the same files, links, folders and content as the items.
-func (tx *transaction) holds(dir *sandbox.Dir, name string, items []history.Item, keep int64) (bool, error) {
-	snap, err := tx.scan(dir, name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return len(items) == 0 && len(snap.items) == 0, nil
-	} else if err != nil {
-		return false, err
-	}
-	snap.items[0].Size -= keep
-	alike := func(a, b history.Item) bool {
-		return a.Name == b.Name && a.Kind == b.Kind && a.Link == b.Link && a.Size == b.Size
-	}
-	if snap.hidden != nil || !slices.EqualFunc(snap.items, items, alike) {
-		return false, nil
-	}
-	if !slices.ContainsFunc(items, func(item history.Item) bool { return item.Sum != "" }) { // a permanent delete reads nothing
-		return true, nil
-	}
-	tree := newCursor(dir, name, (*sandbox.Dir).OpenDir)
-	defer tree.close()
-	from := source(tree.content)
-	if keep > 0 {
-		file, err := dir.Open(name)
-		if err != nil {
-			return false, err
-		}
-		defer file.Close()
-		from = fromFile(file, keep)
-	}
-	err = tx.sum(snap.items, from)
-	return slices.EqualFunc(snap.items, items, sameSum), err
 }

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/mcptrio/mcptrio/internal/history"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
@@ -44,15 +43,16 @@ func (e *Engine) Copy(ctx context.Context, request Request, source, destination 
 			return err
 		}
 		count := len(snap.items)
-		s.After = slices.DeleteFunc(snap.items, isSpecial)
+		s.After = slices.DeleteFunc(snap.items, func(item history.Item) bool { return item.Kind == history.Special })
 		skipped = Skipped{Hidden: snap.hiddenCount, Special: count - len(s.After)}
 		for _, item := range s.After {
 			if a := item.Attributes; a != nil { // as cp does: a copy is a new file, and ours
-				a.UID, a.GID, a.ModTime, a.Mode = -1, -1, time.Time{}, a.Mode&^(fs.ModeSetuid|fs.ModeSetgid)
+				*a = history.Attributes{UID: -1, GID: -1, Mode: a.Mode &^ (fs.ModeSetuid | fs.ModeSetgid), Extended: a.Extended}
 				delete(a.Extended, "security.capability")
 			}
 		}
-		tx.change.Targets[0].Kind, tx.toCopy = s.After[0].Kind, snap.size
+		tx.change.Targets[0].Kind = s.After[0].Kind
+		tx.toCopy = sizeOf(s.After)
 		return tx.commitCopy(s, dir, from.Name())
 	})
 	return skipped, err
@@ -61,9 +61,9 @@ func (e *Engine) Copy(ctx context.Context, request Request, source, destination 
 // checkDestination refuses a name that is taken, or that lies inside the source.
 func (s *step) checkDestination(source string, info sandbox.Info) error {
 	switch {
-	case s.exists && readsAlike(s.path, source) && s.seen.ID == info.ID:
+	case s.exists && readsAlike(s.path, source) && s.info.ID == info.ID:
 		return fmt.Errorf("Destination already exists: %s. It is the source itself; give another name", s.path)
-	case s.exists && s.seen.Mode.IsDir():
+	case s.exists && s.info.Mode.IsDir():
 		return fmt.Errorf("Destination already exists: %s. It is a folder; give the full new name, such as %s", s.path, filepath.Join(s.path, filepath.Base(source)))
 	case s.exists: // Deleting it is never advised: it may be the source by another name, or what a link that is the source leads to.
 		return fmt.Errorf("Destination already exists: %s. Give another name, or first move what is there out of the way", s.path)
@@ -77,10 +77,7 @@ func (s *step) checkDestination(source string, info sandbox.Info) error {
 
 // commitCopy builds the step's After from the tree at a name, and commits.
 func (tx *transaction) commitCopy(s *step, dir *sandbox.Dir, name string) error {
-	if err := tx.begin(); err != nil {
-		return err
-	}
-	tree := newCursor(dir, name, (*sandbox.Dir).OpenDir)
+	tree := newCursor(dir, name)
 	defer tree.close()
 	s.new = tree.content
 	if err := tx.stage(s); err != nil {

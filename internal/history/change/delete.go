@@ -21,23 +21,20 @@ func (e *Engine) Delete(ctx context.Context, request Request, path string, recur
 		if err != nil {
 			return err
 		}
-		if err := checkNotReadOnly(s.path, s.seen); err != nil {
+		if err := checkNotReadOnly(s.path, s.info); err != nil {
 			return err
 		}
-		if s.seen.Mode.IsDir() {
+		if s.info.Mode.IsDir() {
 			if err := s.checkDeletableFolder(recursive); err != nil {
 				return err
 			}
-		}
-		if err := tx.begin(); err != nil {
-			return err
 		}
 		if err := tx.stageRemoval(s); err != nil {
 			return err
 		}
 		return tx.commit()
 	})
-	return withWay(err, "Set permanent to delete it for good, or the user can start the server with --no-history")
+	return withAdvice(err, "Set permanent to delete it for good, or the user can start the server with --no-history")
 }
 
 // addExisting adds a target that is to lose its name. For a link, that is the link.
@@ -49,6 +46,7 @@ func (tx *transaction) addExisting(path string) (*step, error) {
 	return s, err
 }
 
+// checkDeletableFolder refuses a root, and a folder with content unless it may be moved and recursive is set.
 func (s *step) checkDeletableFolder(recursive bool) error {
 	dir, err := s.dir.OpenDir(s.name)
 	if err != nil {
@@ -68,6 +66,9 @@ func (s *step) checkDeletableFolder(recursive bool) error {
 
 // stageRemoval describes what is to be removed and, unless the change is permanent, saves it.
 func (tx *transaction) stageRemoval(s *step) error {
+	if err := tx.begin(); err != nil {
+		return err
+	}
 	snap, err := tx.scan(s.dir, s.name)
 	if err != nil {
 		return err
@@ -75,14 +76,15 @@ func (tx *transaction) stageRemoval(s *step) error {
 	if err := snap.checkRemovable(); err != nil {
 		return err
 	}
-	if s.Before = snap.items; tx.change.Permanent {
+	s.Before = snap.items
+	if tx.change.Permanent {
 		return nil
 	}
 	if snap.special != "" {
 		return historyError{cause: fmt.Errorf("%s is a pipe, socket or device", snap.special)}
 	}
-	tx.toCopy += 2 * snap.size // it is read again before it goes
-	tree := newCursor(s.dir, s.name, (*sandbox.Dir).OpenDir)
+	tx.toCopy += 2 * sizeOf(snap.items) // it is read again before it goes
+	tree := newCursor(s.dir, s.name)
 	defer tree.close()
 	s.old, err = tx.save(s.Before, tree.content)
 	return err
@@ -100,10 +102,10 @@ func (tx *transaction) remove(s *step) error {
 	} else if err != nil {
 		return err
 	}
-	same, err := tx.holds(s.dir, name, s.Before, 0)
+	same, err := tx.matches(s.dir, name, s.Before, 0)
 	switch {
 	case err != nil:
-		err = blame(err, s.path)
+		err = renameInError(err, s.path)
 	case same:
 		err = tx.removeWhole(s, name)
 	default:
@@ -121,11 +123,13 @@ func (tx *transaction) removeWhole(s *step, name string) error {
 	for _, item := range s.Before {
 		only[item.Name] = true
 	}
-	err := blame(removeTree(s.dir, name, only), s.path)
+	top := sandbox.DirEntry{Name: name, Type: s.Before[0].Kind.Type()}
+	err := renameInError(removeTree(s.dir, top, "", only), s.path)
 	if err == nil || s.old == nil {
 		return err
 	}
-	if errors.Join(tx.build(s.dir, name, slices.Clone(s.Before), s.old), tx.syncs.Wait()) == nil && errors.Is(err, fs.ErrExist) {
+	rebuildErr := tx.build(s.dir, name, slices.Clone(s.Before), s.old)
+	if errors.Join(rebuildErr, tx.syncs.Wait()) == nil && errors.Is(err, fs.ErrExist) {
 		return changedError{s.path} // someone has just put a file in it
 	}
 	return err
@@ -139,5 +143,3 @@ func (tx *transaction) putBack(s *step) error {
 	}
 	return err
 }
-
-func isSpecial(item history.Item) bool { return item.Kind == history.Special }

@@ -1,13 +1,3 @@
-// Package change makes every change to files, so that none is ever half made or lost.
-//
-// Each operation is one transaction with the same course:
-//
-//  1. Write a record that names the targets, and save their old content in it.
-//  2. Build each new state beside its target, under a temporary name, and sync.
-//  3. Lock the targets' folders, check that nobody has changed the targets, and rename.
-//
-// Whatever fails before step 3 has touched nothing. After a failure or a crash
-// during it, the record says how to roll back. Once finished, it serves undo.
 package change
 
 import (
@@ -25,14 +15,18 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
-// An Engine changes files and keeps their history.
+// An Engine changes files and keeps their history. A server makes one with [NewEngine], calls
+// [Engine.Recover] for each sandbox that it will use, and ends it with [Engine.Close].
+// It is safe for concurrent use, also beside other processes that share its store.
 type Engine struct {
 	store *history.Store // nil if the machine has no state folder
 	// keep is false under --no-history: records then serve recovery alone, and are skipped if they cannot be written.
-	keep    bool
+	keep bool
+	// process marks this process's records, so that an undo with no id picks only those.
 	process string
-	turns   turns
-	undoing sync.Mutex
+	// folderLocks has a semaphore for each folder that has been changed, by path. See lockFolder.
+	folderLocks sync.Map
+	undoing     sync.Mutex
 	// unlisted is the id of the latest change that was made but could not be listed, as on a full disk.
 	unlisted atomic.Pointer[string]
 }
@@ -58,7 +52,7 @@ type Request struct {
 	Progress func(done, total int64)
 }
 
-// A changedError says that another program got there first. Nothing has been lost, and the work can be redone.
+// A changedError says that another program got there first. Nothing has been lost, and the work can be retried.
 type changedError struct{ path string }
 
 func (e changedError) Error() string {
@@ -73,21 +67,20 @@ func changedIfGone(err error, path string) error {
 	return err
 }
 
-// redoFor is how long a change is redone while another program keeps changing its target.
-const redoFor = 3 * time.Second
+// retryTimeout is how long a change is retried while another program keeps changing its target.
+const retryTimeout = 3 * time.Second
 
 // transact runs attempt in a new transaction until it succeeds or fails for a lasting reason.
 func (e *Engine) transact(ctx context.Context, request Request, attempt func(*transaction) error) error {
 	inPlace := map[string]bool{}
 	var deadline time.Time
 	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
-		tx := &transaction{ctx: ctx, engine: e, Request: request, inPlace: inPlace}
-		err := tx.run(attempt)
-		if _, redo := errors.AsType[changedError](err); !redo {
+		err := e.runOnce(ctx, request, inPlace, attempt)
+		if _, retry := errors.AsType[changedError](err); !retry {
 			return err
 		}
 		if deadline.IsZero() {
-			deadline = time.Now().Add(redoFor)
+			deadline = time.Now().Add(retryTimeout)
 		}
 		if time.Now().After(deadline) || sleep(ctx, pause) != nil {
 			return err
@@ -106,17 +99,18 @@ func sleep(ctx context.Context, pause time.Duration) error {
 
 // A historyError says that the old content cannot be kept, which stops a change.
 type historyError struct {
-	cause error
-	way   string // to go ahead, if the operation has one of its own
+	cause  error
+	advice string // how to go ahead, if the operation has a way of its own
 }
 
 func (e historyError) Error() string {
-	return fmt.Sprintf("nothing was changed, because the change could not be kept in history: %v. %s", e.cause, cmp.Or(e.way, "The user can start the server with --no-history"))
+	return fmt.Sprintf("nothing was changed, because the change could not be kept in history: %v. %s", e.cause, cmp.Or(e.advice, "The user can start the server with --no-history"))
 }
 
-func withWay(err error, way string) error {
+// withAdvice gives a historyError the advice that suits one operation.
+func withAdvice(err error, advice string) error {
 	if failure, ok := errors.AsType[historyError](err); ok {
-		return historyError{failure.cause, way}
+		return historyError{failure.cause, advice}
 	}
 	return err
 }

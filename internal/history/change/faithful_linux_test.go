@@ -123,8 +123,8 @@ func TestAppendDuringARewriteInPlaceIsKept(t *testing.T) {
 		file := must(dir.OpenFile("log", os.O_RDWR, 0))
 		log := must(os.OpenFile(f.path("log"), os.O_WRONLY|os.O_APPEND, 0))
 		overwrite := func() error {
-			return (&transaction{ctx: t.Context()}).overwrite(file, overwriting{
-				seen: file.Info, item: history.Item{Size: int64(len(content))}, sizeFirst: true,
+			return (&transaction{ctx: t.Context()}).overwrite(file, overwriteRequest{
+				info: file.Info, item: history.Item{Size: int64(len(content))}, sizeFirst: true,
 				from: func(item history.Item) (io.ReadCloser, error) {
 					must(log.WriteString("theirs\n"))
 					return fromBytes([]byte(content))(item)

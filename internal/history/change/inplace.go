@@ -1,6 +1,7 @@
 package change
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"io"
@@ -13,8 +14,8 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
-// quietFor is how long a file that another program has open must have been left alone before it is rewritten.
-const quietFor = 250 * time.Millisecond
+// minIdleTime is how long a file that another program has open must have been left alone before it is rewritten.
+const minIdleTime = 250 * time.Millisecond
 
 // rewriteInPlace is the one step that a crash can tear. Both sides of it are in the record by now.
 func (tx *transaction) rewriteInPlace(s *step) error {
@@ -28,24 +29,24 @@ func (tx *transaction) rewriteInPlace(s *step) error {
 	}
 	defer file.Close()
 	if s.appends {
-		if _, err = tx.pour(file, s.new, s.After[0]); err != nil {
+		if _, err := tx.copyContent(file, s.new, s.After[0]); err != nil {
 			return err
 		}
 		return file.Sync()
 	}
-	_, unheld := file.HoldWriters()
-	if errors.Is(unheld, sandbox.ErrBusy) && time.Since(file.Info.ModTime).Abs() < quietFor {
+	_, holdErr := file.HoldWriters()
+	if errors.Is(holdErr, sandbox.ErrBusy) && time.Since(file.Info.ModTime).Abs() < minIdleTime {
 		return changedError{s.path}
 	}
 	if err := tx.checkUnchanged(s, file); err != nil {
 		return err
 	}
 	recorded := s.Before[0].At != 0 && s.After[0].At != 0
-	return tx.overwrite(file, overwriting{seen: file.Info, keep: s.Keep, item: s.After[0], from: s.new, sizeFirst: unheld != nil && recorded})
+	return tx.overwrite(file, overwriteRequest{info: file.Info, keep: s.Keep, item: s.After[0], from: s.new, sizeFirst: holdErr != nil && recorded})
 }
 
-// restoreInPlace puts a step's Before back, unless the file has changed since it was judged.
-func (tx *transaction) restoreInPlace(s *step, judged sandbox.Info) error {
+// restoreInPlace puts a step's Before back, unless the file has changed since checked was read.
+func (tx *transaction) restoreInPlace(s *step, checked sandbox.Info) error {
 	file, err := s.dir.OpenFile(s.name, os.O_RDWR, 0)
 	if err != nil {
 		return err
@@ -54,13 +55,13 @@ func (tx *transaction) restoreInPlace(s *step, judged sandbox.Info) error {
 	if err := tx.sum(slices.Clone(s.Before), s.old); err != nil { // find damage before writing any of it
 		return err
 	}
-	_, unheld := file.HoldWriters()
-	return tx.overwrite(file, overwriting{seen: judged, keep: s.Keep, item: s.Before[0], from: s.old, sizeFirst: unheld != nil})
+	_, holdErr := file.HoldWriters()
+	return tx.overwrite(file, overwriteRequest{info: checked, keep: s.Keep, item: s.Before[0], from: s.old, sizeFirst: holdErr != nil})
 }
 
-// An overwriting makes an item's content follow a file's first keep bytes.
-type overwriting struct {
-	seen sandbox.Info // what the file must still be
+// An overwriteRequest makes an item's content follow a file's first keep bytes.
+type overwriteRequest struct {
+	info sandbox.Info // what the file must still be
 	keep int64
 	item history.Item
 	from source
@@ -69,12 +70,12 @@ type overwriting struct {
 	sizeFirst bool
 }
 
-func (tx *transaction) overwrite(file *sandbox.File, o overwriting) error {
+func (tx *transaction) overwrite(file *sandbox.File, o overwriteRequest) error {
 	attributes, _ := file.Attributes()
 	now, err := file.Stat()
 	switch {
 	case err != nil:
-	case now.Size != o.seen.Size || !now.ModTime.Equal(o.seen.ModTime):
+	case now.Size != o.info.Size || !now.ModTime.Equal(o.info.ModTime):
 		err = changedError{file.Path()}
 	case o.sizeFirst:
 		err = file.Truncate(o.keep + o.item.Size)
@@ -82,7 +83,8 @@ func (tx *transaction) overwrite(file *sandbox.File, o overwriting) error {
 	if err != nil {
 		return err
 	}
-	if _, err = tx.pour(io.NewOffsetWriter(file, o.keep), o.from, o.item); err == nil && !o.sizeFirst {
+	_, err = tx.copyContent(io.NewOffsetWriter(file, o.keep), o.from, o.item)
+	if err == nil && !o.sizeFirst {
 		err = file.Truncate(o.keep + o.item.Size)
 	}
 	if attributes.Mode&(fs.ModeSetuid|fs.ModeSetgid) != 0 || attributes.Extended["security.capability"] != nil {
@@ -104,15 +106,17 @@ func (tx *transaction) isTorn(s *step) bool {
 	if size < min(oldSize, newSize) || size > max(oldSize, newSize) {
 		return false
 	}
-	now, errNow := readAll(fromFile(file, s.Keep), history.Item{})
-	before, errBefore := readAll(s.old, s.Before[0])
-	after, errAfter := readAll(s.new, s.After[0])
-	if errNow != nil || errBefore != nil || errAfter != nil {
+	var now, before, after bytes.Buffer
+	_, errNow := tx.copyContent(&now, fromFile(file, s.Keep), history.Item{})
+	_, errBefore := tx.copyContent(&before, s.old, s.Before[0])
+	_, errAfter := tx.copyContent(&after, s.new, s.After[0])
+	if cmp.Or(errNow, errBefore, errAfter) != nil {
 		return false
 	}
-	for i, b := range now {
-		isOld, isNew := i < len(before) && b == before[i], i < len(after) && b == after[i]
-		unwritten := b == 0 && i >= min(len(before), len(after)) && size == max(oldSize, newSize)
+	for i, b := range now.Bytes() {
+		isOld := i < before.Len() && b == before.Bytes()[i]
+		isNew := i < after.Len() && b == after.Bytes()[i]
+		unwritten := b == 0 && i >= min(before.Len(), after.Len()) && size == max(oldSize, newSize)
 		if !isOld && !isNew && !unwritten {
 			return false
 		}

@@ -58,7 +58,7 @@ func (e *Engine) interruptions(box *sandbox.Sandbox, wanted func(history.Change)
 }
 
 func (e *Engine) isUndone(id string) (undone bool) {
-	_ = e.listAll(func(listed Listed) bool { // if history cannot be read, the change is still worth a word
+	_ = e.listAll(func(listed Listed) bool { // if history cannot be read, the change is still reported
 		undone = listed.ID == id && listed.UndoneBy != ""
 		return listed.ID > id
 	})
@@ -78,15 +78,16 @@ func (e *Engine) inspect(box *sandbox.Sandbox, id string) (Interruption, error) 
 	steps, _ := record.Steps() // a record that has none names nothing
 	for _, recorded := range steps {
 		target := record.Targets[recorded.Target]
-		if box == nil || !e.isAsBefore(box, target, recorded) {
+		if box == nil || !isAsBefore(box, target, recorded) {
 			found.Left = append(found.Left, string(target.Path))
-			found.Restorable = found.Restorable && wayPast(recorded, nil) == byForce
+			found.Restorable = found.Restorable && remedyFor(recorded, nil) == useForce
 		}
 	}
 	return found, nil
 }
 
-func (e *Engine) isAsBefore(box *sandbox.Sandbox, target history.Target, recorded history.Step) bool {
+// isAsBefore reports whether a target is as it was before a step.
+func isAsBefore(box *sandbox.Sandbox, target history.Target, recorded history.Step) bool {
 	entry, err := box.Resolve(string(target.Path), sandbox.NoFollow|sandbox.Exact)
 	if err != nil {
 		return false
@@ -96,12 +97,12 @@ func (e *Engine) isAsBefore(box *sandbox.Sandbox, target history.Target, recorde
 	if err != nil {
 		return len(recorded.Before) == 0
 	}
-	tx := &transaction{ctx: context.Background(), engine: e, Box: box}
-	same, _ := tx.holds(dir, entry.Name(), recorded.Before, recorded.Keep)
+	tx := &transaction{ctx: context.Background()}
+	same, _ := tx.matches(dir, entry.Name(), recorded.Before, recorded.Keep)
 	return same
 }
 
-// setAside keeps the record of a change that is stuck, with only the steps that were not rolled back.
+// setAside keeps the record of an interrupted change, with only the steps that were not rolled back.
 func (tx *transaction) setAside() error {
 	steps, _ := tx.record.Steps() // a record that could not be sealed has none
 	return tx.record.SetAside(slices.DeleteFunc(steps, func(s history.Step) bool { return tx.rolledBack[s.Target] }))

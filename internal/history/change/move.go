@@ -29,26 +29,27 @@ func (e *Engine) Move(ctx context.Context, request Request, source, destination 
 
 // move renames the first target to the second or, between file systems, copies it and removes it.
 func (e *Engine) move(ctx context.Context, request Request, addTargets func(*transaction) error) error {
-	by := func(method func(tx *transaction, from, to *step) error) error {
+	moveBy := func(method func(tx *transaction, from, to *step) error) error {
 		return e.transact(ctx, request, func(tx *transaction) error {
 			if err := addTargets(tx); err != nil {
 				return err
 			}
 			from, to := tx.steps[0], tx.steps[1]
-			if err := from.dir.CheckMove(from.name, from.seen.Mode.Type()); err != nil {
+			if err := from.dir.CheckMove(from.name, from.info.Mode.Type()); err != nil {
 				return err
 			}
-			if err := to.checkDestination(from.path, from.seen); err != nil {
+			if err := to.checkDestination(from.path, from.info); err != nil {
 				return err
 			}
-			tx.change.Move, tx.change.Targets[1].Kind = true, tx.change.Targets[0].Kind
+			tx.change.Move = true
+			tx.change.Targets[1].Kind = tx.change.Targets[0].Kind
 			tx.change.Moved = tx.fingerprint(from)
 			return method(tx, from, to)
 		})
 	}
-	err := by((*transaction).rename)
+	err := moveBy((*transaction).rename)
 	if errors.Is(err, sandbox.ErrCrossDevice) {
-		return by((*transaction).copyAndRemove)
+		return moveBy((*transaction).copyAndRemove)
 	}
 	return err
 }
@@ -56,19 +57,19 @@ func (e *Engine) move(ctx context.Context, request Request, addTargets func(*tra
 // fingerprint tells a file from another that later has its name.
 // Of a file that is too large for the tools to rewrite it reads only samples, so that moving stays quick.
 func (tx *transaction) fingerprint(s *step) string {
-	if !s.seen.Mode.IsRegular() {
-		return string(history.KindOf(s.seen.Mode))
+	if !s.info.Mode.IsRegular() {
+		return string(history.KindOf(s.info.Mode))
 	}
 	var item history.Item
 	if file, err := s.dir.Open(s.name); err == nil {
 		defer file.Close()
 		content := fromFile(file, 0)
-		if s.seen.Size > sandbox.DefaultMaxFileSize {
+		if s.info.Size > sandbox.DefaultMaxFileSize {
 			content = samplesOf(file)
 		}
-		item, _ = tx.pour(io.Discard, content, item) // one that cannot be read can still be moved
+		item, _ = tx.copyContent(io.Discard, content, item) // one that cannot be read can still be moved
 	}
-	return fmt.Sprintf("%d:%s", s.seen.Size, item.Sum)
+	return fmt.Sprintf("%d:%s", s.info.Size, item.Sum)
 }
 
 // samplesOf gives evenly spaced parts of a large file, from its first byte to its last.
@@ -83,6 +84,7 @@ func samplesOf(file *sandbox.File) source {
 	}
 }
 
+// rename moves within one file system. That is atomic and loses no content, so it stages no step.
 func (tx *transaction) rename(from, to *step) error {
 	if err := tx.begin(); err != nil {
 		return err
@@ -96,7 +98,7 @@ func (tx *transaction) rename(from, to *step) error {
 	}
 	if errors.Is(err, fs.ErrExist) {
 		to.exists = true
-		return to.checkDestination(from.path, from.seen)
+		return to.checkDestination(from.path, from.info)
 	} else if err != nil {
 		return err
 	}
@@ -104,6 +106,7 @@ func (tx *transaction) rename(from, to *step) error {
 	return tx.syncFolders()
 }
 
+// copyAndRemove moves between file systems, in two steps.
 func (tx *transaction) copyAndRemove(from, to *step) error {
 	snap, err := tx.scan(from.dir, from.name)
 	if err != nil {
@@ -116,8 +119,9 @@ func (tx *transaction) copyAndRemove(from, to *step) error {
 		return fmt.Errorf("%s is a pipe, socket or device, which cannot be moved to another file system", snap.special)
 	}
 	// One list serves both, so the source is removed only if it still has the sums of the copy.
-	from.Before, to.After, tx.toCopy = snap.items, snap.items, 2*snap.size
-	copied := newCursor(to.dir, to.name, (*sandbox.Dir).OpenDir)
+	from.Before, to.After = snap.items, snap.items
+	tx.toCopy = 2 * sizeOf(snap.items)
+	copied := newCursor(to.dir, to.name)
 	defer copied.close()
 	from.old = copied.content
 	return tx.commitCopy(to, from.dir, from.name)

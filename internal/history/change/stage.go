@@ -17,18 +17,21 @@ import (
 // stage builds the step's After under its temporary name, and fills in the sums.
 // Attributes are set as far as the system allows.
 func (tx *transaction) stage(s *step) error {
+	if err := tx.begin(); err != nil {
+		return err
+	}
 	if err := s.dir.CheckWrite(s.name, s.After[0].Kind.Type()); err != nil { // refuse now, not after the copying
 		return err
 	}
 	if s.makesEmptyFolder() {
 		return nil
 	}
-	return blame(tx.build(s.dir, tx.temp(s), s.After, s.new), s.path)
+	return renameInError(tx.build(s.dir, tx.temp(s), s.After, s.new), s.path)
 }
 
-// build makes those of the items that are not there yet.
+// build makes a tree at a name, or those of its items that are not there yet.
 func (tx *transaction) build(parent *sandbox.Dir, top string, items []history.Item, from source) error {
-	tree := newCursor(parent, top, (*sandbox.Dir).OpenWhole)
+	tree := &cursor{top: parent, topName: top, open: (*sandbox.Dir).OpenWhole}
 	defer tree.close()
 	for i, item := range items {
 		dir, name, err := tree.at(item)
@@ -79,7 +82,8 @@ func (s *step) makeEmptyFolder() error {
 		return err
 	}
 	if dir, err := s.dir.OpenDir(s.name); err == nil {
-		_, _ = dir.SetAttributes(sandbox.Attributes(*item.Attributes)), dir.Close()
+		defer dir.Close()
+		_ = dir.SetAttributes(sandbox.Attributes(*item.Attributes))
 	}
 	return nil
 }
@@ -92,25 +96,25 @@ func initialMode(item history.Item, open fs.FileMode) fs.FileMode {
 	return open
 }
 
-// writeFile creates a file and starts to sync it. faithful says whether it got all its attributes.
-func (tx *transaction) writeFile(dir *sandbox.Dir, name string, item history.Item, from source) (written history.Item, faithful bool, err error) {
+// writeFile creates a file and starts to sync it. hasAttributes says whether it got all of the item's.
+func (tx *transaction) writeFile(dir *sandbox.Dir, name string, item history.Item, from source) (written history.Item, hasAttributes bool, err error) {
 	file, err := dir.Create(name, initialMode(item, 0o666))
 	if err != nil {
 		return item, false, err
 	}
-	item, err = tx.pour(&sparseWriter{file: file}, from, item)
+	item, err = tx.copyContent(&sparseWriter{file: file}, from, item)
 	if err != nil {
 		_ = file.Close()
 		return item, false, err
 	}
-	faithful = item.Attributes == nil || file.SetAttributes(sandbox.Attributes(*item.Attributes)) == nil
+	hasAttributes = item.Attributes == nil || file.SetAttributes(sandbox.Attributes(*item.Attributes)) == nil
 	tx.syncs.Go(func() error { return errors.Join(file.Sync(), file.Close()) })
 	item.At = 0 // it pointed into the source's record
-	return item, faithful, nil
+	return item, hasAttributes, nil
 }
 
-// blame reports a failure on a temporary name, or below one, under the path that the caller knows.
-func blame(err error, path string) error {
+// renameInError reports a failure on a temporary name, or below one, under the path that the caller knows.
+func renameInError(err error, path string) error {
 	failure, ok := err.(*fs.PathError) //nolint:errorlint // a wrapped one has its own message
 	if !ok {
 		return err
@@ -123,9 +127,13 @@ func blame(err error, path string) error {
 	return err
 }
 
-// stageReplacement prepares new content for the open file, of which it saves the old.
-// The file's name will be given to a new file only if that can be its equal in all else.
+// stageReplacement stages s.new as the content of the open file, and saves s.old in the record.
+// The new content goes to a temporary file if that can get all the old file's attributes.
+// Otherwise the step is marked InPlace, and the new content goes to the record too.
 func (tx *transaction) stageReplacement(s *step, file *sandbox.File, after history.Item) error {
+	if err := tx.begin(); err != nil {
+		return err
+	}
 	if err := checkNotReadOnly(s.path, file.Info); err != nil {
 		return err
 	}
@@ -134,26 +142,29 @@ func (tx *transaction) stageReplacement(s *step, file *sandbox.File, after histo
 		return err
 	}
 	before.Size -= s.Keep
-	s.seen, s.Before = file.Info, []history.Item{before}
+	s.info = file.Info
+	s.Before = []history.Item{before}
 	// On Windows a new file would lose the old one's access list and streams.
 	s.InPlace = s.InPlace || tx.inPlace[s.path] || file.Info.Links > 1 || runtime.GOOS == "windows"
 	if !s.InPlace {
 		attributes := *before.Attributes
-		attributes.ModTime, after.Attributes = time.Time{}, &attributes
-		switch written, faithful, err := tx.writeFile(s.dir, tx.temp(s), after, s.new); {
-		case faithful:
+		attributes.ModTime = time.Time{}
+		after.Attributes = &attributes
+		switch written, hasAttributes, err := tx.writeFile(s.dir, tx.temp(s), after, s.new); {
+		case hasAttributes:
 			after = written
 		case err == nil || errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS): // the folder may be read-only, and the file not
 			s.InPlace = true
 			_ = s.dir.Remove(tx.temp(s))
 		default:
-			return blame(err, s.path)
+			return renameInError(err, s.path)
 		}
 	}
 	after.Attributes = nil
 	s.After = []history.Item{after}
 	if s.InPlace { // to recognise a torn file, recovery needs both sides
-		if s.new, err = tx.save(s.After, s.new); err != nil {
+		s.new, err = tx.save(s.After, s.new)
+		if err != nil {
 			return err
 		}
 	}

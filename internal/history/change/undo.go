@@ -12,52 +12,14 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
-// A Listed is a change as history shows it.
-type Listed struct {
-	history.Change
-	UndoneBy string // the id of the undo, unless that has been undone in turn
-}
-
-// History visits the client's changes, newest first, until visit returns false.
-// It leaves out any that touched a path which the client's policy hides.
-func (e *Engine) History(request Request, visit func(Listed) bool) error {
-	return e.listAll(func(listed Listed) bool {
-		return listed.Client != request.Client || isHidden(request.Box, listed.Change) || visit(listed)
-	})
-}
-
-func isHidden(box *sandbox.Sandbox, change history.Change) bool {
-	return slices.ContainsFunc(change.Targets, func(target history.Target) bool {
-		return box.CheckRead(string(target.Path), target.Kind.Type()) != nil
-	})
-}
-
-// listAll is [Engine.History] for every client and path.
-func (e *Engine) listAll(visit func(Listed) bool) error {
-	if e.store == nil {
-		return nil
-	}
-	undoneBy := map[string]string{}
-	err := e.store.Changes(func(change history.Change) bool {
-		listed := Listed{change, undoneBy[change.ID]}
-		if change.Undoes != "" && listed.UndoneBy == "" && !change.Interrupted {
-			undoneBy[change.Undoes] = change.ID
-		}
-		return visit(listed)
-	})
-	if err != nil {
-		return fmt.Errorf("cannot read the history: %w", err)
-	}
-	return nil
-}
-
 // Undo reverses a change, and returns it and the id of the undo. With no id, it picks the
 // latest change of this process, or of this token, that is neither undone nor itself an undo.
 // With force it also restores files that have changed since, whose content the undo's own record keeps.
 func (e *Engine) Undo(ctx context.Context, request Request, id string, force bool) (undone Listed, undoID string, err error) {
 	e.undoing.Lock() // or two at once would pick the same change
 	defer e.undoing.Unlock()
-	if undone, err = e.find(request, id); err != nil {
+	undone, err = e.find(request, id)
+	if err != nil {
 		return undone, "", err
 	}
 	record, err := e.store.Open(undone.ID)
@@ -66,20 +28,25 @@ func (e *Engine) Undo(ctx context.Context, request Request, id string, force boo
 	}
 	defer record.Close()
 
-	var last *transaction
-	start := func(tx *transaction) { last, tx.change.Undoes = tx, record.ID }
+	var last *transaction // of the attempts, the one that counts
+	start := func(tx *transaction) *transaction {
+		tx.change.Undoes = record.ID
+		last = tx
+		return tx
+	}
 	if record.Move {
-		err = e.move(ctx, request, func(tx *transaction) error { start(tx); return tx.addMoveBack(record) })
+		err = e.move(ctx, request, func(tx *transaction) error { return start(tx).addMoveBack(record) })
 	} else {
-		err = e.transact(ctx, request, func(tx *transaction) error { start(tx); return tx.restore(record, force) })
+		err = e.transact(ctx, request, func(tx *transaction) error { return start(tx).restore(record, force) })
 	}
 	if err != nil {
-		return undone, "", withWay(err, "To remove something without keeping it, use delete_file with permanent")
+		return undone, "", withAdvice(err, "To remove something without keeping it, use delete_file with permanent")
 	}
 	removeEmptyFolders(request.Box, record.MadeFolders)
 	return undone, last.change.ID, nil
 }
 
+// find returns the change that Undo is to reverse, or says why there is none.
 func (e *Engine) find(request Request, id string) (found Listed, err error) {
 	err = e.History(request, func(listed Listed) bool {
 		isLatest := id == "" && listed.UndoneBy == "" && listed.Undoes == "" && !listed.Interrupted && (request.Client != "" || listed.Process == e.process)
@@ -104,43 +71,44 @@ func (e *Engine) find(request Request, id string) (found Listed, err error) {
 	return found, err
 }
 
-// A way is how to get past a later change that history does not hold, such as a formatter's.
-type way int
+// A remedy is how to get past a later change that history does not hold, such as a formatter's.
+type remedy int
 
 const (
-	byHand way = iota
-	byClearing
-	byForce
+	reverseByHand remedy = iota
+	moveAside
+	useForce
 )
 
-// wayPast says how a step can be reversed now that its target has changed. found is nil if its folder is gone.
-func wayPast(recorded history.Step, found *step) way {
+// remedyFor says how a step can be reversed now that its target has changed. found is nil if its folder is gone.
+func remedyFor(recorded history.Step, found *step) remedy {
 	if len(recorded.Before) == 0 || recorded.Keep > 0 {
-		return byHand
+		return reverseByHand
 	}
 	// A file that is replaced keeps its mode, which must not open the old content to more readers.
 	old := recorded.Before[0]
-	if found == nil || !found.exists || old.Kind == history.File && old.Attributes != nil && found.seen.Mode == old.Attributes.Mode {
-		return byForce
+	if found == nil || !found.exists || old.Kind == history.File && old.Attributes != nil && found.info.Mode == old.Attributes.Mode {
+		return useForce
 	}
-	return byClearing
+	return moveAside
 }
 
-func (tx *transaction) laterChange(path history.Name, past way) error {
+func (tx *transaction) errChangedSince(path history.Name, advised remedy) error {
 	advice := [...]string{
-		byHand:     "reverse it with the other tools, as it replaced no content",
-		byClearing: "move it out of the way, then undo id " + tx.change.Undoes + " with force",
-		byForce:    "set force, which restores the old content and keeps the present one in history",
+		reverseByHand: "reverse it with the other tools, as it replaced no content",
+		moveAside:     "move it out of the way, then undo id " + tx.change.Undoes + " with force",
+		useForce:      "set force, which restores the old content and keeps the present one in history",
 	}
-	return fmt.Errorf("%s has changed since, so nothing was undone. Undo the later change first, if list_history shows it, or %s", path, advice[past])
+	return fmt.Errorf("%s has changed since, so nothing was undone. Undo the later change first, if list_history shows it, or %s", path, advice[advised])
 }
 
+// addMoveBack adds the targets of a recorded move the other way round, if what was moved is still there.
 func (tx *transaction) addMoveBack(record *history.Record) error {
 	tx.change.Move = true
 	from, err := tx.addRecorded(record.Targets[1], false)
 	// A record may have a file's size without its sum.
 	if errors.Is(err, fs.ErrNotExist) || err == nil && (!from.exists || !strings.HasPrefix(tx.fingerprint(from), record.Moved)) {
-		return tx.laterChange(record.Targets[1].Path, byHand)
+		return tx.errChangedSince(record.Targets[1].Path, reverseByHand)
 	} else if err != nil {
 		return err
 	}
@@ -148,7 +116,7 @@ func (tx *transaction) addMoveBack(record *history.Record) error {
 	return err
 }
 
-// restore takes each of the record's steps backwards, as a new change.
+// restore applies each of the record's steps backwards, as a new change.
 func (tx *transaction) restore(record *history.Record, force bool) error {
 	steps, err := record.Steps()
 	if err != nil {
@@ -157,7 +125,7 @@ func (tx *transaction) restore(record *history.Record, force bool) error {
 	for _, recorded := range steps {
 		target := record.Targets[recorded.Target]
 		if _, err := tx.addRecorded(target, force || len(recorded.After) == 0); errors.Is(err, fs.ErrNotExist) {
-			return tx.laterChange(target.Path, wayPast(recorded, nil))
+			return tx.errChangedSince(target.Path, remedyFor(recorded, nil))
 		} else if err != nil {
 			return err
 		}
@@ -167,37 +135,41 @@ func (tx *transaction) restore(record *history.Record, force bool) error {
 	}
 	linked := map[sandbox.FileID]bool{}
 	for i, s := range tx.steps {
-		s.Keep, s.InPlace, s.new = steps[i].Keep, steps[i].Keep > 0, fromRecord(record)
+		s.Keep = steps[i].Keep
+		s.InPlace = s.Keep > 0
+		s.new = fromRecord(record)
 		if err := tx.stageReverse(s, steps[i], force); err != nil {
 			return err
 		}
-		if linked[s.seen.ID] { // two targets have become one file, which cannot hold both contents
-			return tx.laterChange(history.Name(s.path), byClearing)
+		if linked[s.info.ID] { // two targets have become one file, which cannot hold both contents
+			return tx.errChangedSince(history.Name(s.path), moveAside)
 		}
-		linked[s.seen.ID] = s.seen.Links > 1
+		linked[s.info.ID] = s.info.Links > 1
 	}
 	return tx.commit()
 }
 
-// stageReverse saves what the target holds, and unless forced refuses if that is not what the step left there.
+// stageReverse stages a recorded step's Before, and saves what the target holds now.
+// Unless forced, it refuses if that is not what the step left there.
 func (tx *transaction) stageReverse(s *step, recorded history.Step, force bool) error {
-	past := wayPast(recorded, s)
-	forced := force && past == byForce
+	advised := remedyFor(recorded, s)
+	forced := force && advised == useForce
 	if !forced {
-		if same, err := tx.holds(s.dir, s.name, recorded.After, s.Keep); err != nil {
+		if same, err := tx.matches(s.dir, s.name, recorded.After, s.Keep); err != nil {
 			return err
 		} else if !same {
-			return tx.laterChange(history.Name(s.path), past)
+			return tx.errChangedSince(history.Name(s.path), advised)
 		}
 	}
 	var err error
 	switch {
-	case forced && !s.exists, !forced && len(recorded.After) == 0:
-		s.After, tx.toCopy = slices.Clone(recorded.Before), tx.toCopy+sizeOf(recorded.Before)
+	case forced && !s.exists, !forced && len(recorded.After) == 0: // bring back what is gone
+		s.After = slices.Clone(recorded.Before)
+		tx.toCopy += sizeOf(s.After)
 		return tx.stage(s)
-	case len(recorded.Before) == 0:
+	case len(recorded.Before) == 0: // remove what was created
 		err = tx.stageRemoval(s)
-	default:
+	default: // give a file its old content
 		file, openErr := s.dir.Open(s.name)
 		if openErr != nil {
 			return changedIfGone(openErr, s.path)
@@ -207,7 +179,7 @@ func (tx *transaction) stageReverse(s *step, recorded history.Step, force bool) 
 		err = tx.stageReplacement(s, file, recorded.Before[0])
 	}
 	if err == nil && !forced && !slices.EqualFunc(s.Before, recorded.After, sameSum) { // it changed while it was being saved
-		return tx.laterChange(history.Name(s.path), past)
+		return tx.errChangedSince(history.Name(s.path), advised)
 	}
 	return err
 }

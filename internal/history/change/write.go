@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"slices"
 
 	"github.com/mcptrio/mcptrio/internal/history"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
@@ -18,19 +17,20 @@ import (
 // which it must not modify. It is called again if another program changes the file meanwhile.
 type Rewriter func(path string, old []byte) ([]byte, error)
 
-// Rewrite changes the content of existing files: all of them or none, as one step to undo.
+// Rewrite changes the content of existing files: all of them or none, as one change to undo.
 func (e *Engine) Rewrite(ctx context.Context, request Request, paths []string, rewrite Rewriter) error {
-	return e.transact(ctx, request, func(tx *transaction) error { return tx.rewriteAll(paths, false, rewrite) })
+	return e.transact(ctx, request, func(tx *transaction) error { return tx.editFiles(paths, nil, rewrite.stage) })
 }
 
 // Write is [Engine.Rewrite] for one file, which it creates with its parents if need be. The old content is then nil.
 func (e *Engine) Write(ctx context.Context, request Request, path string, rewrite Rewriter) error {
-	return e.transact(ctx, request, func(tx *transaction) error { return tx.rewriteAll([]string{path}, true, rewrite) })
+	return e.transact(ctx, request, func(tx *transaction) error { return tx.editFiles([]string{path}, rewrite, rewrite.stage) })
 }
 
-func (tx *transaction) rewriteAll(paths []string, create bool, rewrite Rewriter) error {
+// editFiles stages each file with stageEdit, and commits. If create is not nil, it gives the content of a file that is missing.
+func (tx *transaction) editFiles(paths []string, create Rewriter, stageEdit func(*transaction, *step, *sandbox.File) error) error {
 	for _, path := range paths {
-		if _, err := tx.add(path, sandbox.Write, create); err != nil {
+		if _, err := tx.add(path, sandbox.Write, create != nil); err != nil {
 			return err
 		}
 	}
@@ -41,11 +41,11 @@ func (tx *transaction) rewriteAll(paths []string, create bool, rewrite Rewriter)
 	for i, s := range tx.steps {
 		file, err := s.open()
 		switch {
-		case errors.Is(err, fs.ErrNotExist) && create:
-			err = tx.createFile(s, rewrite)
+		case errors.Is(err, fs.ErrNotExist) && create != nil:
+			err = tx.createFile(s, create)
 		case err == nil && !done[file.Info.ID]: // hard links are one file, to be changed once
 			done[file.Info.ID] = true
-			err = tx.rewriteFile(s, file, rewrite)
+			err = stageEdit(tx, s, file)
 		}
 		if file != nil {
 			_ = file.Close()
@@ -57,7 +57,7 @@ func (tx *transaction) rewriteAll(paths []string, create bool, rewrite Rewriter)
 			tx.Progress(int64(i+1), int64(len(paths)))
 		}
 	}
-	if !slices.ContainsFunc(tx.steps, (*step).active) {
+	if len(tx.activeSteps()) == 0 {
 		return nil
 	}
 	return tx.commit()
@@ -65,7 +65,7 @@ func (tx *transaction) rewriteAll(paths []string, create bool, rewrite Rewriter)
 
 // open opens the target as it is now that its folder is locked.
 func (s *step) open() (*sandbox.File, error) {
-	if s.exists && !s.seen.Mode.IsRegular() && !s.seen.Mode.IsDir() { // merely opening a device can set it going
+	if s.exists && !s.info.Mode.IsRegular() && !s.info.Mode.IsDir() { // merely opening a device can set it going
 		return nil, &fs.PathError{Op: "write", Path: s.path, Err: sandbox.ErrNotRegular}
 	}
 	return s.dir.Open(s.name)
@@ -79,23 +79,19 @@ func (tx *transaction) createFile(s *step, rewrite Rewriter) error {
 	if err != nil {
 		return err
 	}
-	s.After, s.new = []history.Item{{Kind: history.File}}, fromBytes(content)
-	if err := tx.begin(); err != nil {
-		return err
-	}
+	s.After = []history.Item{{Kind: history.File}}
+	s.new = fromBytes(content)
 	return tx.stage(s)
 }
 
-func (tx *transaction) rewriteFile(s *step, file *sandbox.File, rewrite Rewriter) error {
+// stage stages the new content of an open file, unless that is the same as the old.
+func (rewrite Rewriter) stage(tx *transaction, s *step, file *sandbox.File) error {
 	old, err := file.ReadAll()
 	if err != nil {
 		return err
 	}
 	content, err := tx.newContent(s, old, rewrite)
 	if err != nil || bytes.Equal(content, old) {
-		return err
-	}
-	if err := tx.begin(); err != nil {
 		return err
 	}
 	s.old, s.new = fromBytes(old), fromBytes(content)
@@ -119,31 +115,14 @@ type Appender func(path string, old *io.SectionReader) ([]byte, error)
 
 // Append adds to the end of a file of any size, creating it if need be.
 func (e *Engine) Append(ctx context.Context, request Request, path string, addition Appender) error {
-	return e.transact(ctx, request, func(tx *transaction) error {
-		s, err := tx.add(path, sandbox.Write, true)
-		if err != nil {
-			return err
-		}
-		if err := tx.lock(); err != nil {
-			return err
-		}
-		file, err := s.open()
-		if errors.Is(err, fs.ErrNotExist) {
-			err = tx.createFile(s, func(path string, _ []byte) ([]byte, error) {
-				return addition(path, io.NewSectionReader(bytes.NewReader(nil), 0, 0))
-			})
-		} else if err == nil {
-			defer file.Close()
-			err = tx.stageAddition(s, file, addition)
-		}
-		if err != nil || !s.active() {
-			return err
-		}
-		return tx.commit()
-	})
+	create := func(path string, _ []byte) ([]byte, error) {
+		return addition(path, io.NewSectionReader(bytes.NewReader(nil), 0, 0))
+	}
+	return e.transact(ctx, request, func(tx *transaction) error { return tx.editFiles([]string{path}, create, addition.stage) })
 }
 
-func (tx *transaction) stageAddition(s *step, file *sandbox.File, addition Appender) error {
+// stage stages an addition to an open file, as a step in place that keeps all that the file has.
+func (addition Appender) stage(tx *transaction, s *step, file *sandbox.File) error {
 	added, err := addition(s.path, io.NewSectionReader(file, 0, file.Info.Size))
 	if err != nil || len(added) == 0 {
 		return err
@@ -151,10 +130,9 @@ func (tx *transaction) stageAddition(s *step, file *sandbox.File, addition Appen
 	if err := tx.Box.CheckSize(s.path, int64(len(added))); err != nil {
 		return err
 	}
-	if err := tx.begin(); err != nil {
-		return err
-	}
-	s.InPlace, s.appends, s.Keep, s.old, s.new = true, true, file.Info.Size, fromBytes(nil), fromBytes(added)
+	s.InPlace, s.appends = true, true
+	s.Keep = file.Info.Size
+	s.old, s.new = fromBytes(nil), fromBytes(added)
 	return tx.stageReplacement(s, file, history.Item{Kind: history.File, Size: int64(len(added))})
 }
 
@@ -165,15 +143,13 @@ func (e *Engine) MakeFolder(ctx context.Context, request Request, path string) e
 		switch {
 		case err != nil:
 			return err
-		case s.exists && s.seen.Mode.IsDir():
+		case s.exists && s.info.Mode.IsDir():
 			return nil
 		case s.exists:
 			return fmt.Errorf("%s exists and is not a folder; choose another name", s.path)
 		}
-		tx.change.Targets[0].Kind, s.After = history.Folder, []history.Item{{Kind: history.Folder}}
-		if err := tx.begin(); err != nil {
-			return err
-		}
+		tx.change.Targets[0].Kind = history.Folder
+		s.After = []history.Item{{Kind: history.Folder}}
 		if err := tx.stage(s); err != nil {
 			return err
 		}

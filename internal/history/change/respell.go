@@ -45,7 +45,8 @@ func (tx *transaction) respell(from, to *step, typed string) {
 }
 
 func (tx *transaction) setName(s *step, name string) {
-	s.name, s.path = name, s.dir.Join(name)
+	s.name = name
+	s.path = s.dir.Join(name)
 	tx.change.Targets[s.Target].Path = history.Name(s.path)
 }
 
@@ -63,7 +64,7 @@ func isListed(s *step) bool {
 }
 
 // interimName is what a source is called between its two spellings. It is not a temporary
-// name, since after a crash the file must stay in sight and never be cleared away.
+// name, since after a crash the file must stay visible and never be cleared away.
 func (tx *transaction) interimName(from *step) string {
 	return tx.change.ID + filepath.Ext(from.name)
 }
@@ -75,13 +76,13 @@ func (tx *transaction) renameInTwoSteps(from, to *step) error {
 	}
 	err := from.dir.Rename(tx.interimName(from), from.dir, to.name, sandbox.NoReplace)
 	if err != nil {
-		return errors.Join(err, tx.leaveInterimName(from))
+		return errors.Join(err, tx.restoreFromInterimName(from))
 	}
 	return nil
 }
 
-// leaveInterimName gives the source its name back, if it has the interim one.
-func (tx *transaction) leaveInterimName(from *step) error {
+// restoreFromInterimName gives the source its name back, if it has the interim one.
+func (tx *transaction) restoreFromInterimName(from *step) error {
 	err := from.dir.Rename(tx.interimName(from), from.dir, from.name, sandbox.NoReplace)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
