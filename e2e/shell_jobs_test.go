@@ -52,8 +52,11 @@ func TestShellNeverWaitsForAPerson(t *testing.T) {
 
 func TestShellJobs(t *testing.T) {
 	s := startShell(t, tree(t, nil))
-	id := s.background(`echo ready; while read line; do echo "got $line"; done; echo end`)
-	wantEqual(t, s.job("read_job", args{"job_id": id}).Stdout, "ready\n")
+	started := s.job("run_command", args{"command": `echo ready; while read line; do echo "got $line"; done; echo end`, "wait_seconds": 0})
+	id := started.JobID
+	s.job("read_job", args{"job_id": id, "offset": 0, "until": "ready"})
+	// The line is shown once: by run_command if the shell was quick, and otherwise now.
+	wantEqual(t, started.Stdout+s.job("read_job", args{"job_id": id}).Stdout, "ready\n")
 	r := s.job("read_job", args{"job_id": id, "until": "never", "wait_seconds": 0.05})
 	wantEqual(t, fmt.Sprintln(r.Status, r.ExitCode, r.Stdout), "running <nil> \n")
 	wantContains(t, s.ok("list_jobs", nil).text, id+"  running")

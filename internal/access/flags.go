@@ -11,6 +11,8 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/serve"
 )
 
+const heading = "Which files may be used"
+
 // Flags are the policy's command-line flags. A server declares them, and calls [Flags.Open] once they are parsed.
 type Flags struct {
 	ReadOnly bool
@@ -26,6 +28,7 @@ func (f *Flags) Declare(flags *pflag.FlagSet) {
 	flags.BoolVar(&f.ReadOnly, "read-only", false, "make every folder read-only; DIR:ro does it for one")
 	flags.StringArrayVar(&f.deny, "deny", nil, "hide the names that match this `glob`, at any depth (repeatable)")
 	flags.StringArrayVar(&f.allow, "allow", nil, "lift the default rule that hides or protects this `glob` (repeatable)")
+	serve.GroupFlags(flags, heading, "read-only", "deny", "allow")
 }
 
 // DeclareFileLimits adds the flags that only a server which opens each file itself can enforce.
@@ -33,6 +36,7 @@ func (f *Flags) DeclareFileLimits(flags *pflag.FlagSet) {
 	f.maxFileSize = sandbox.DefaultMaxFileSize
 	flags.StringSliceVar(&f.types, "types", nil, "allow only files with these `extensions`, such as go,md")
 	flags.Var(serve.AtLeast(&f.maxFileSize, 1), "max-file-size", "largest file to read or change whole")
+	serve.GroupFlags(flags, heading, "types", "max-file-size")
 }
 
 // advise names the flag that lifts a refusal.

@@ -40,22 +40,14 @@ func (f *Flags) Open(config serve.Config) (*Grants, error) {
 		},
 		client: clientRoots{asking: make(chan struct{}, 1), changed: make(chan struct{})},
 	}
-	if dir, err := serve.StatePath(); err == nil { // Without a state folder, nothing is stored that needs hiding.
-		g.policy.Private = append([]string{dir}, config.Private...)
-	}
 	if len(config.Folders) == 0 {
 		if config.Shared {
 			return nil, errors.New("name the allowed folders on the command line: over HTTP, clients cannot choose their own")
 		}
 		return g, g.policy.Validate()
 	}
-	var roots []sandbox.Root
-	for _, folder := range config.Folders {
-		path, readOnly := strings.CutSuffix(folder, ":ro")
-		roots = append(roots, sandbox.Root{Path: path, ReadOnly: readOnly})
-	}
 	var err error
-	g.fixed, g.skipped, err = g.build(roots)
+	g.fixed, g.skipped, err = g.build(config.Policy().Roots)
 	return g, err
 }
 

@@ -35,12 +35,12 @@ func (inst *installer) planEntry(command *cobra.Command, folders []string) (plan
 	if command.Flags().Changed("http") {
 		return plan, errors.New("a host talks to the server that it starts over stdio, so leave out --http; to use HTTP, run the server yourself and give the host its URL")
 	}
-	for _, folder := range folders {
-		path, readOnly := strings.CutSuffix(folder, ":ro")
-		if path, err = sandbox.RootPath(path); err != nil {
-			return plan, fmt.Errorf("cannot use the folder %q: %w", folder, err)
+	plan.folders = serve.Config{Folders: folders}.Policy().Roots
+	for i, folder := range plan.folders {
+		plan.folders[i].Path, err = sandbox.RootPath(folder.Path)
+		if err != nil {
+			return plan, fmt.Errorf("cannot use the folder %q: %w", folders[i], err)
 		}
-		plan.folders = append(plan.folders, sandbox.Root{Path: path, ReadOnly: readOnly})
 	}
 	if plan.program, err = hosts.Executable(); err != nil {
 		return plan, err

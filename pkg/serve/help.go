@@ -60,6 +60,8 @@ func printFlags(out io.Writer, command *cobra.Command) {
 	serverFlags.VisitAll(add)
 	command.LocalNonPersistentFlags().VisitAll(add)
 	for _, heading := range append(headings, other) {
-		fmt.Fprintf(out, "\n%s:\n%s", heading, groups[heading].FlagUsages())
+		const boolSuffix = "[=true|false]" // pflag adds it to every switch
+		usages := strings.ReplaceAll(groups[heading].FlagUsages(), boolSuffix, strings.Repeat(" ", len(boolSuffix)))
+		fmt.Fprintf(out, "\n%s:\n%s", heading, usages)
 	}
 }

@@ -39,10 +39,13 @@ func Definition() serve.Definition {
 	return serve.Definition{
 		Name:    "mcp-time",
 		Summary: "Tell, convert and calculate dates and times in any zone",
+		Example: "mcp-time install claude-desktop\n" +
+			"mcp-time call convert_time time=3pm source_timezone=Berlin target_timezone=Tokyo",
 		Instructions: "A zone is an IANA name, city, country, offset or abbreviation; omitted, it is the user's. " +
 			"A time is ISO 8601, a written date, Unix time, or like 'next friday 3pm'; omitted, it is now.",
 		Flags: func(flags *pflag.FlagSet) {
 			flags.StringVar(&s.localFlag, "local-timezone", "", "`zone` to use when a call names none (default: the machine's)")
+			serve.GroupFlags(flags, "Time", "local-timezone")
 		},
 		Open: s.open,
 	}

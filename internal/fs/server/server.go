@@ -33,8 +33,11 @@ func Definition() serve.Definition {
 		indexMemory: 128_000_000,
 	}
 	return serve.Definition{
-		Name:         "mcp-fs",
-		Summary:      "Read, search, edit and watch files in allowed folders",
+		Name:    "mcp-fs",
+		Summary: "Read, search, edit and watch files in allowed folders",
+		Example: "mcp-fs install claude-desktop ~/project ~/notes:ro\n" +
+			"mcp-fs call grep_files pattern=invoice -- ~/project\n" +
+			"mcp-fs --http 8080 ~/project",
 		Instructions: "Files in the allowed folders. Relative paths start at the first.",
 		TakesFolders: true,
 		Flags:        o.declare,
@@ -58,6 +61,7 @@ func (o *options) declare(flags *pflag.FlagSet) {
 	flags.Var(&o.indexMemory, "index-memory", "memory for the index that speeds up repeated listings and searches; 0 turns it off")
 	flags.BoolVar(&o.noHistory, "no-history", false, "keep no old content, so that nothing can be undone")
 	flags.BoolVar(&o.poll, "poll", false, "look for changes about once a second instead of relying on the system's events")
+	serve.GroupFlags(flags, "Reading, changing and watching", "encoding", "index-memory", "no-history", "poll")
 }
 
 // A server holds what the tools share. It is made once the flags are parsed, and lasts as long as the

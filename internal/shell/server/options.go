@@ -13,6 +13,7 @@ import (
 	"github.com/mcptrio/mcptrio/internal/shell/proxy"
 	"github.com/mcptrio/mcptrio/internal/shell/rules"
 	"github.com/mcptrio/mcptrio/pkg/sandbox/confine"
+	"github.com/mcptrio/mcptrio/pkg/serve"
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
@@ -44,6 +45,9 @@ func (o *options) declare(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&o.allow, "allow-command", nil, "run only commands that start with such a `prefix` (repeatable)")
 	flags.StringArrayVar(&o.ask, "ask-command", nil, "ask the user before a command with this `prefix` (repeatable)")
 	flags.StringArrayVar(&o.deny, "deny-command", nil, "refuse commands with this `prefix`, such as 'git push' (repeatable)")
+	serve.GroupFlags(flags, "How commands run", "confine", "shell", "env")
+	serve.GroupFlags(flags, "Network", "allow-host", "network", "publish", "host-port")
+	serve.GroupFlags(flags, "Command rules", "allow-command", "ask-command", "deny-command")
 }
 
 func (o *options) parse() (err error) {

@@ -41,8 +41,11 @@ type server struct {
 func Definition() serve.Definition {
 	s := &server{clients: map[string]*client{}}
 	return serve.Definition{
-		Name:         "mcp-shell",
-		Summary:      "Run shell commands, confined to allowed folders",
+		Name:    "mcp-shell",
+		Summary: "Run shell commands, confined to allowed folders",
+		Example: "mcp-shell install claude-desktop ~/project\n" +
+			"mcp-shell call run_command 'command=git status' -- ~/project\n" +
+			"mcp-shell --allow-host example.com --ask-command 'git push' ~/project",
 		Instructions: "Runs commands in a sandbox. When the sandbox stops one, the result's notes say which flag the user can add.",
 		TakesFolders: true,
 		Flags:        s.declare,
