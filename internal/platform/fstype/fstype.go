@@ -14,6 +14,3 @@ type Type struct {
 }
 
 var unknown = Type{Name: "an unknown file system"}
-
-func exact(name string) Type { return Type{Name: name, Notifies: true, ExactCtime: true} }
-func local(name string) Type { return Type{Name: name, Notifies: true} }

@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// The types that have ways of their own with leases.
+// These types are named because file leases work differently on them.
 var (
 	Overlay = exact("OverlayFS")
 	NFS     = Type{Name: "NFS"}

@@ -72,24 +72,16 @@ func newCanary(stateDir string, s *spec.Spec) (*canary, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &canary{dir: dir, insideAt: s.GrantOwn(filepath.Join(dir, "inside"), "canary")}
-	if err := c.makeFiles(); err != nil {
-		c.close()
+	inside := filepath.Join(dir, "inside")
+	err = os.Mkdir(inside, 0o700)
+	for _, name := range []string{"outside", "inside/plain", "inside/masked", "inside/protected"} {
+		err = cmp.Or(err, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
+	}
+	if err != nil {
+		os.RemoveAll(dir)
 		return nil, err
 	}
-	return c, nil
-}
-
-func (c *canary) makeFiles() error {
-	if err := os.Mkdir(filepath.Join(c.dir, "inside"), 0o700); err != nil {
-		return err
-	}
-	for _, name := range []string{"outside", "inside/plain", "inside/masked", "inside/protected"} {
-		if err := os.WriteFile(filepath.Join(c.dir, name), nil, 0o600); err != nil {
-			return err
-		}
-	}
-	return nil
+	return &canary{dir: dir, insideAt: s.GrantOwn(inside, "canary")}, nil
 }
 
 func (c *canary) close() { os.RemoveAll(c.dir) }

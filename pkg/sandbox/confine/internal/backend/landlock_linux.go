@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -39,10 +40,7 @@ func landlockABI(s spec.Spec) int {
 	if errno != 0 {
 		return 0
 	}
-	if s.LandlockCap != 0 {
-		return min(int(abi), s.LandlockCap)
-	}
-	return int(abi)
+	return min(int(abi), cmp.Or(s.LandlockCap, int(abi)))
 }
 
 // A ruleset collects what Landlock is to allow. Of the handled rights, all else is refused.

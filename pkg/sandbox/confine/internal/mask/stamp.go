@@ -14,13 +14,13 @@ const timestampSlack = 2 * time.Second
 // A stamp changes when a folder's entries do. It has the ctime because tar and rsync set
 // the mtime back, and the mtime because FAT has no ctime. It is zero if it could not be read.
 type stamp struct {
-	device, inode uint64
-	mtime, ctime  int64 // in Unix nanoseconds
+	Device, Inode uint64
+	Mtime, Ctime  int64 // in Unix nanoseconds
 }
 
 // settled reports whether a later change is sure to give another stamp.
 func (s stamp) settled() bool {
-	return s != stamp{} && time.Since(time.Unix(0, s.ctime)) > timestampSlack
+	return s != stamp{} && time.Since(time.Unix(0, s.Ctime)) > timestampSlack
 }
 
 // changedFolders returns the paths of the folders that may have changed since they were listed, parents first.
