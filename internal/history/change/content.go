@@ -71,29 +71,18 @@ func fromFile(file *sandbox.File, keep int64) source {
 
 var errDamaged = errors.New("the content in the history record is missing or damaged, so nothing was changed")
 
-// fromRecord gives stored content, and fails at its end if it is not what was stored.
+// fromRecord gives stored content, once it has checked that against its sum.
 func fromRecord(record *history.Record) source {
 	return func(item history.Item) (io.ReadCloser, error) {
-		if item.At == 0 {
+		sum := xxhash.New()
+		if _, err := io.Copy(sum, record.Content(item)); err != nil {
+			return nil, err
+		}
+		if item.At == 0 || strconv.FormatUint(sum.Sum64(), 16) != item.Sum {
 			return nil, errDamaged
 		}
-		return io.NopCloser(&checkedReader{record.Content(item), xxhash.New(), item.Sum}), nil
+		return io.NopCloser(record.Content(item)), nil
 	}
-}
-
-type checkedReader struct {
-	from io.Reader
-	sum  *xxhash.Digest
-	want string
-}
-
-func (r *checkedReader) Read(p []byte) (int, error) {
-	n, err := r.from.Read(p)
-	_, _ = r.sum.Write(p[:n])
-	if errors.Is(err, io.EOF) && strconv.FormatUint(r.sum.Sum64(), 16) != r.want {
-		err = errDamaged
-	}
-	return n, err
 }
 
 // sum fills in the sums of the items' files, without keeping their content.

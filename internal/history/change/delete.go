@@ -69,11 +69,8 @@ func (tx *transaction) stageRemoval(s *step) error {
 	if err := tx.begin(); err != nil {
 		return err
 	}
-	snap, err := tx.scan(s.dir, s.name)
+	snap, err := tx.scanForRemoval(s)
 	if err != nil {
-		return err
-	}
-	if err := snap.checkRemovable(); err != nil {
 		return err
 	}
 	s.Before = snap.items

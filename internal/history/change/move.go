@@ -108,11 +108,8 @@ func (tx *transaction) rename(from, to *step) error {
 
 // copyAndRemove moves between file systems, in two steps.
 func (tx *transaction) copyAndRemove(from, to *step) error {
-	snap, err := tx.scan(from.dir, from.name)
+	snap, err := tx.scanForRemoval(from)
 	if err != nil {
-		return err
-	}
-	if err := snap.checkRemovable(); err != nil {
 		return err
 	}
 	if snap.special != "" {

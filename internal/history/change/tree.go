@@ -145,15 +145,18 @@ func (tx *transaction) matches(dir *sandbox.Dir, name string, items []history.It
 	return slices.EqualFunc(snap.items, items, sameSum), err
 }
 
-// checkRemovable refuses a tree that holds something which must not be deleted with it.
-func (s *snapshot) checkRemovable() error {
+// scanForRemoval is scan, but refuses a tree that holds something which must not or cannot be deleted with it.
+func (tx *transaction) scanForRemoval(s *step) (*snapshot, error) {
+	snap, err := tx.scan(s.dir, s.name)
 	switch {
-	case s.hidden != nil:
-		return fmt.Errorf("nothing was changed, because the folder holds files that the policy hides (%d). %w", s.hiddenCount, s.hidden)
-	case s.mount != "":
-		return fmt.Errorf("nothing was changed, because another file system is mounted at %s", s.mount)
+	case err != nil:
+		return nil, err
+	case snap.hidden != nil:
+		return nil, fmt.Errorf("nothing was changed, because the folder holds files that the policy hides (%d). %w", snap.hiddenCount, snap.hidden)
+	case snap.mount != "":
+		return nil, fmt.Errorf("nothing was changed, because another file system is mounted at %s", snap.mount)
 	}
-	return s.unwritable
+	return snap, snap.unwritable
 }
 
 // removeTree removes a file, link or tree, whose path in the whole is below. If only is not nil, an item that it
