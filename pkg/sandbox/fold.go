@@ -36,7 +36,12 @@ func trimName(name string) string {
 }
 
 func isASCII(name string) bool {
-	return !strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf })
+	for i := range len(name) {
+		if name[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
 }
 
 // LookAlike returns one form for all the names that read the same: composed accents, no invisible

@@ -58,7 +58,7 @@ func hasSecretForm(name string) bool {
 // originalName returns the name of which a folded name is a backup, or else the name itself.
 // It knows what people, editors and file managers add: .npmrc.bak, .netrc~, config.2024-01-31, "auth copy.json".
 func originalName(name string) string {
-	name = trimBackupWords(strings.Trim(name, "#~"))
+	name = trimBackupWords(strings.Trim(name, "#"))
 	extension := path.Ext(name)
 	stem := name[:len(name)-len(extension)]
 	if trimmed := trimBackupWords(stem); trimmed != stem {
@@ -67,13 +67,13 @@ func originalName(name string) string {
 	return name
 }
 
-// trimBackupWords drops the last words of a name for as long as they are numbers or mark a backup.
+// trimBackupWords drops the last words of a name for as long as they mark a backup.
+// A search asks this about every name, so it makes one pass and allocates nothing.
 func trimBackupWords(name string) string {
 	for i := len(name) - 1; i >= 0; i-- {
 		switch name[i] {
 		case '.', '-', '_', ' ', '~':
-			word := strings.TrimFunc(name[i+1:], func(r rune) bool { return r < 'a' })
-			if !slices.Contains(backupWords, word) {
+			if !isBackupWord(name[i+1:]) {
 				return name
 			}
 			name = name[:i]
@@ -82,4 +82,15 @@ func trimBackupWords(name string) string {
 	return name
 }
 
-var backupWords = []string{"", "bak", "bk", "bkp", "backup", "old", "orig", "original", "prev", "save", "saved", "copy", "swp", "tmp"}
+// isBackupWord reports whether a folded word is one such as bak, bak2, 2024 or (1).
+func isBackupWord(word string) bool {
+	for word != "" && word[len(word)-1] < 'a' {
+		word = word[:len(word)-1]
+	}
+	switch word {
+	case "", "bak", "bk", "bkp", "backup", "old", "orig", "original", "prev", "save", "saved", "copy", "swp", "tmp":
+		return true
+	}
+	return false
+}
+
