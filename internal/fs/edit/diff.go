@@ -4,7 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/mcptrio/mcptrio/internal/fs/text"
 )
 
 const contextLines = 4
@@ -19,28 +20,33 @@ type Diff struct {
 func (r Result) Diff(name string, limit int) Diff {
 	out := boundedText{limit: limit}
 	fmt.Fprintf(&out, "Index: %s\n%s\n--- %[1]s\toriginal\n+++ %[1]s\tmodified\n", name, strings.Repeat("=", 67))
-	line, growth, done := 0, 0, 0 // lines before done, and how many more the new text has there
+	done := 0            // bytes of the old text that have been passed
+	line, growth := 0, 0 // the lines in those, and how many more the new text has there
 	for changes := r.changes; len(changes) > 0; {
 		start := linesBack(r.decoded, changes[0].Start, contextLines)
 		line += bytes.Count(r.decoded[done:start], lf)
+		done = start
 		h := hunk{limit: limit - len(out.text)}
-		for done = start; len(changes) > 0 && linesBack(r.decoded, changes[0].Start, 2*contextLines) <= done; {
-			h.add(' ', r.decoded[done:changes[0].Start])
-			run := 0
-			for done = changes[0].Start; run < len(changes) && changes[run].Start == done; run++ {
-				h.add('-', r.decoded[done:changes[run].End])
-				done = changes[run].End
+		var added []byte // Adjacent changes show all their old lines first.
+		for len(changes) > 0 && linesBack(r.decoded, changes[0].Start, 2*contextLines) <= done {
+			change := changes[0]
+			changes = changes[1:]
+			h.add(' ', r.decoded[done:change.Start])
+			h.add('-', r.decoded[change.Start:change.End])
+			added = append(added, change.New...)
+			done = change.End
+			if len(changes) == 0 || changes[0].Start != done {
+				h.add('+', added)
+				added = nil
 			}
-			for _, change := range changes[:run] {
-				h.add('+', change.New)
-			}
-			changes = changes[run:]
 		}
 		end := linesOn(r.decoded, done, contextLines)
 		h.add(' ', r.decoded[done:end])
 		fmt.Fprintf(&out, "@@ -%d,%d +%d,%d @@\n%s", line+min(h.oldLines, 1), h.oldLines, line+growth+min(h.newLines, 1), h.newLines, h.text)
 		out.omitted += h.omitted
-		line, growth, done = line+h.oldLines, growth+h.newLines-h.oldLines, end
+		line += h.oldLines
+		growth += h.newLines - h.oldLines
+		done = end
 	}
 	return Diff{string(out.text), out.omitted}
 }
@@ -53,10 +59,12 @@ type boundedText struct {
 
 func (b *boundedText) Write(p []byte) (int, error) {
 	kept := min(len(p), b.limit-len(b.text))
-	b.text, b.omitted = append(b.text, p[:kept]...), b.omitted+len(p)-kept
+	b.text = append(b.text, p[:kept]...)
+	b.omitted += len(p) - kept
 	return len(p), nil
 }
 
+// A hunk is a run of changed lines with their context.
 type hunk struct {
 	boundedText
 	oldLines, newLines int
@@ -64,12 +72,9 @@ type hunk struct {
 
 func (h *hunk) add(mark byte, lines []byte) {
 	for line := range bytes.Lines(lines) {
-		if !utf8.Valid(line) {
-			line = bytes.ToValidUTF8(line, []byte("\uFFFD"))
-		}
-		_, _ = h.Write([]byte{mark})
-		if _, _ = h.Write(line); !bytes.HasSuffix(line, lf) {
-			_, _ = h.Write([]byte("\n\\ No newline at end of file\n"))
+		fmt.Fprintf(h, "%c%s", mark, bytes.ToValidUTF8(line, []byte("\uFFFD")))
+		if !bytes.HasSuffix(line, lf) {
+			fmt.Fprint(h, "\n\\ No newline at end of file\n")
 		}
 		if mark != '+' {
 			h.oldLines++
@@ -89,12 +94,6 @@ func linesBack(text []byte, offset, count int) int {
 }
 
 // linesOn returns the end of the count lines that start at offset.
-func linesOn(text []byte, offset, count int) int {
-	for line := range bytes.Lines(text[offset:]) {
-		if count--; count < 0 {
-			break
-		}
-		offset += len(line)
-	}
-	return offset
+func linesOn(content []byte, offset, count int) int {
+	return offset + len(text.FirstLines(content[offset:], count))
 }

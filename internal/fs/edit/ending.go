@@ -15,14 +15,9 @@ const (
 	CRLF LineEnding = "crlf"
 )
 
-// endingOf returns the ending that all lines in the parts of a text have. It is empty if they have both kinds, or none.
-func endingOf(parts ...[]byte) LineEnding {
-	all, withCR := 0, 0
-	for _, part := range parts {
-		all += bytes.Count(part, lf)
-		withCR += bytes.Count(part, crlf)
-	}
-	switch {
+// endingOf returns the ending that all lines of a text have. It is empty if they have both kinds, or none.
+func endingOf(text []byte) LineEnding {
+	switch all, withCR := bytes.Count(text, lf), bytes.Count(text, crlf); {
 	case all > 0 && withCR == all:
 		return CRLF
 	case all > 0 && withCR == 0:

@@ -8,7 +8,7 @@ package edit
 import (
 	"bytes"
 	"errors"
-	"slices"
+	"iter"
 	"sort"
 	"unicode/utf8"
 
@@ -18,7 +18,9 @@ import (
 // ErrBinary is the error for a file that is not text.
 var ErrBinary = errors.New("it is a binary file, not text. If it is UTF-16 with no byte order mark, pass encoding")
 
-// A File is a file's text with the edits made so far.
+// A File is a file's text with the edits made so far. [Open] makes it, [File.Replace] and
+// [File.Splice] edit it, and [File.Result] returns what to store. It is for one goroutine,
+// touches no disk, and is left as it was by an edit that fails.
 type File struct {
 	encoding text.Encoding
 	stored   []byte // after the byte order mark
@@ -31,8 +33,6 @@ type File struct {
 	crlf     []int  // the offsets in original of the LFs that stand for CRLF
 	view     []byte // original, edited
 	regions  []region
-	edited   bool   // view is no longer original
-	spare    []byte // the view before, whose memory serves the next
 }
 
 // A region is a part of the view that differs from the original.
@@ -40,7 +40,7 @@ type region struct{ from, to span }
 
 type span struct{ start, end int }
 
-func (s span) length() int { return s.end - s.start }
+func (r region) growth() int { return (r.to.end - r.to.start) - (r.from.end - r.from.start) }
 
 // Open starts editing a file's content, which it does not modify. encodingName may be empty.
 func Open(content []byte, encodingName string) (*File, error) {
@@ -55,13 +55,11 @@ func Open(content []byte, encodingName string) (*File, error) {
 	f.unknown = isUnknown(content, encoding, encodingName)
 	f.decoded = encoding.Decode(f.stored)
 	f.original = f.decoded
-	if bytes.Contains(f.decoded, crlf) {
-		f.original = make([]byte, 0, len(f.decoded))
-		for piece := range bytes.SplitSeq(f.decoded, crlf) {
-			f.original = append(append(f.original, piece...), '\n')
-			f.crlf = append(f.crlf, len(f.original)-1)
-		}
-		f.original, f.crlf = f.original[:len(f.original)-1], f.crlf[:len(f.crlf)-1] // no ending followed the last piece
+	for at := range occurrences(f.decoded, crlf) {
+		f.crlf = append(f.crlf, at-len(f.crlf))
+	}
+	if f.crlf != nil {
+		f.original = bytes.ReplaceAll(f.decoded, crlf, lf)
 	}
 	f.view = f.original
 	return f, nil
@@ -69,12 +67,26 @@ func Open(content []byte, encodingName string) (*File, error) {
 
 var crlf, lf = []byte("\r\n"), []byte("\n")
 
+// occurrences yields each offset at which needle stands in haystack, including those that overlap.
+func occurrences(haystack, needle []byte) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for from := 0; from < len(haystack); from++ {
+			skipped := bytes.Index(haystack[from:], needle)
+			from += skipped
+			if skipped < 0 || !yield(from) {
+				return
+			}
+		}
+	}
+}
+
+// isUnknown reports whether content is not UTF-8, though no other encoding has been named.
 func isUnknown(content []byte, encoding text.Encoding, named string) bool {
 	return named == "" && encoding.IsUTF8() && !utf8.Valid(content)
 }
 
 // Text returns the view: the file's text as edited so far, with LF line endings.
-// Do not modify it, or keep it past the next edit.
+// The caller must not modify it.
 func (f *File) Text() []byte { return f.view }
 
 // A Splice replaces Text()[Start:End].
@@ -88,7 +100,7 @@ type Splice struct {
 
 // Splice makes replacements, which must be in order and must not overlap.
 func (f *File) Splice(splices []Splice) error {
-	view := slices.Grow(f.spare[:0], len(f.view)+256)
+	view := make([]byte, 0, len(f.view)+256)
 	var changed []region // from the old view to the new
 	done := 0
 	for _, s := range splices {
@@ -96,17 +108,15 @@ func (f *File) Splice(splices []Splice) error {
 		if s.Start == s.End && len(s.New) == 0 {
 			continue
 		}
-		if err := f.checkSafe(s); err != nil {
-			return err
+		if f.unknown && f.mayCorrupt(s) {
+			return errUnknownEncoding
 		}
 		view = append(append(view, f.view[done:s.Start]...), s.New...)
 		changed = append(changed, region{span{s.Start, s.End}, span{len(view) - len(s.New), len(view)}})
 		done = s.End
 	}
-	if f.spare = nil; f.edited {
-		f.spare = f.view
-	}
-	f.edited, f.view, f.regions = true, append(view, f.view[done:]...), compose(f.regions, changed)
+	f.view = append(view, f.view[done:]...)
+	f.regions = compose(f.regions, changed)
 	return nil
 }
 
@@ -136,20 +146,11 @@ func trim(old []byte, s Splice) Splice {
 
 var errUnknownEncoding = errors.New("the file is not valid UTF-8, so this change could corrupt it. Pass encoding, such as windows-1252, gbk or shift_jis")
 
-func (f *File) checkSafe(s Splice) error {
-	if !f.unknown {
-		return nil
-	}
+// mayCorrupt reports whether a splice could damage a file whose encoding is unknown.
+func (f *File) mayCorrupt(s Splice) bool {
 	// In GBK, Big5 and Shift JIS, the second byte of a character can be an ASCII letter.
 	splitsCharacter := s.Start > 0 && s.Start < len(f.view) && f.view[s.Start-1] >= utf8.RuneSelf && f.view[s.Start] >= '@'
-	if s.NeedsEncoding && f.encoding.BOM == "" || splitsCharacter || !isASCII(s.New) {
-		return errUnknownEncoding
-	}
-	return nil
-}
-
-func isASCII(b []byte) bool {
-	return !slices.ContainsFunc(b, func(c byte) bool { return c >= utf8.RuneSelf })
+	return splitsCharacter || !text.IsASCII(s.New) || s.NeedsEncoding && f.encoding.BOM == ""
 }
 
 // compose returns the regions that lead from A to C, given those from A to B and from B to C.
@@ -164,15 +165,16 @@ func compose(first, second []region) []region {
 			middle = second[0].from
 		}
 		next := region{span{start: middle.start - growthFirst}, span{start: middle.start + growthSecond}}
-		for left := -1; left != len(first)+len(second); {
-			left = len(first) + len(second)
-			for ; len(first) > 0 && first[0].to.start <= middle.end; first = first[1:] {
+		firstTouches := func() bool { return len(first) > 0 && first[0].to.start <= middle.end }
+		for firstTouches() || len(second) > 0 && second[0].from.start <= middle.end {
+			if firstTouches() {
 				middle.end = max(middle.end, first[0].to.end)
-				growthFirst += first[0].to.length() - first[0].from.length()
-			}
-			for ; len(second) > 0 && second[0].from.start <= middle.end; second = second[1:] {
+				growthFirst += first[0].growth()
+				first = first[1:]
+			} else {
 				middle.end = max(middle.end, second[0].from.end)
-				growthSecond += second[0].to.length() - second[0].from.length()
+				growthSecond += second[0].growth()
+				second = second[1:]
 			}
 		}
 		next.from.end, next.to.end = middle.end-growthFirst, middle.end+growthSecond

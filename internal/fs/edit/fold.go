@@ -17,7 +17,7 @@ type folding func(character string) string
 
 // foldTypography joins the characters that are one to a reader, as the sandbox does in names: kinds of space,
 // quote and dash, an ellipsis and three dots, composed and decomposed accents. It drops those that do not show.
-func foldTypography(character string) string { return sandbox.LookAlike(character) }
+var foldTypography folding = sandbox.LookAlike
 
 // Each of the homoglyphs, which are Cyrillic, Greek and then symbols, looks like the ASCII character at its index.
 var homoglyphs = []rune("аеорсухіјѕԁһАВЕКМНОРСТХІЈЅ" + "ονΑΒΕΖΗΙΚΜΝΟΡΤΥΧ" + "ɡ×∗⁄∕∶")
@@ -46,7 +46,8 @@ func characterSize(text []byte) int {
 func characters(text []byte) (all []string) {
 	for len(text) > 0 {
 		size := characterSize(text)
-		all, text = append(all, string(text[:size])), text[size:]
+		all = append(all, string(text[:size]))
+		text = text[size:]
 	}
 	return all
 }
@@ -57,6 +58,7 @@ type folded struct {
 	regions []region // from the characters that were changed to what they became
 }
 
+// fold applies a folding to each character of a text, and records where that changed it.
 func fold(text []byte, by folding) folded {
 	f := folded{text: make([]byte, 0, len(text))}
 	var plain [1 << 16]bool // the runes that have been found to stay as they are, which spares most of the work

@@ -8,20 +8,20 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/runenames"
+
+	"github.com/mcptrio/mcptrio/internal/fs/text"
 )
 
 // lookAlikes returns the first few places that read the same as old but have other characters.
 func (f *File) lookAlikes(old []byte) (matches []Splice) {
-	if f.unknown || isASCII(old) && isASCII(f.view) {
+	if f.unknown || text.IsASCII(old) && text.IsASCII(f.view) {
 		return nil
 	}
 	haystack, needle := fold(f.view, foldTypography), fold(old, foldTypography).text
-	for from := 0; len(needle) > 0 && len(matches) <= mostLinesNamed; from++ {
-		at := bytes.Index(haystack.text[from:], needle)
-		if at < 0 {
+	for from := range occurrences(haystack.text, needle) {
+		if len(needle) == 0 || len(matches) > maxLinesNamed {
 			break
 		}
-		from += at
 		found, whole := haystack.unfold(span{from, from + len(needle)})
 		lead := bytes.Index(old, f.view[found.start:found.end]) // old may start with characters that do not show
 		exact := lead >= 0 && lead <= found.start && bytes.HasPrefix(f.view[found.start-lead:], old)
@@ -44,8 +44,8 @@ func (f *File) replaceLookAlike(old, replacement []byte) (note string, err error
 	if len(matches) > 1 {
 		return "", fmt.Errorf("oldText is not in the file, but text that looks the same has %s. At the first, %s. Use the file's own characters, or add text from around the one you mean", f.places(matches), difference)
 	}
-	var ok bool
-	match.New, ok = respell(old, found, replacement)
+	respelled, ok := respell(old, found, replacement)
+	match.New = respelled
 	if !ok || f.startsInIndent(match) {
 		return "", fmt.Errorf("oldText looks like the text at line %d, but %s. Use the file's own text, with its indentation:\n%s", line, difference, excerpt(found))
 	}
@@ -102,12 +102,12 @@ func nameLookAlikes(old, found []byte) string {
 
 // confusable names the first few characters that could be taken for others, of those that text has more often than other.
 func confusable(text, other []byte) string {
-	const mostNamed = 4
+	const maxNamed = 4
 	var seen []rune
 	var names []string
 	for _, changed := range fold(text, foldShapes).regions {
 		for _, r := range string(text[changed.from.start:changed.from.end]) {
-			if r < utf8.RuneSelf || len(names) == mostNamed || slices.Contains(seen, r) {
+			if r < utf8.RuneSelf || len(names) == maxNamed || slices.Contains(seen, r) {
 				continue
 			}
 			seen = append(seen, r)

@@ -12,12 +12,10 @@ const space = " \t\r\n"
 // looseMatches returns the first few runs of whole lines that equal old but for the space around each line.
 func (f *File) looseMatches(old []byte) (matches []Splice) {
 	haystack, needle := trimmedLines(f.view), trimmedLines(old)
-	for from := 0; len(matches) <= mostLinesNamed && len(bytes.Trim(old, space)) > 0; from++ {
-		at := bytes.Index(haystack[from:], needle)
-		if at < 0 {
+	for from := range occurrences(haystack, needle) {
+		if len(matches) > maxLinesNamed || len(bytes.Trim(old, space)) == 0 {
 			break
 		}
-		from += at
 		start := linesOn(f.view, 0, bytes.Count(haystack[:from], lf))
 		matches = append(matches, Splice{Start: start, End: linesOn(f.view, start, bytes.Count(needle, lf)-1)})
 	}
@@ -33,12 +31,13 @@ func (f *File) replaceLoosely(old, replacement []byte, matches []Splice) (note s
 	match := matches[0]
 	found := f.view[match.Start:match.End]
 	var ok bool
-	if match.New, ok = reindent(old, found, replacement); !ok {
+	match.New, ok = reindent(old, found, replacement)
+	if !ok {
 		return "", fmt.Errorf("oldText is indented differently from the file, so the depth of the new lines is unclear. Use the file's own text, from line %d:\n%s", f.lineAt(match.Start), excerpt(found))
 	}
 	if !bytes.HasSuffix(old, lf) && bytes.HasSuffix(found, lf) {
 		match.End--
-	} else if bytes.HasSuffix(old, lf) && !bytes.HasSuffix(found, lf) { // the file has no final newline, and keeps it so
+	} else if bytes.HasSuffix(old, lf) && !bytes.HasSuffix(found, lf) { // The file has no final newline, and stays so.
 		match.New = bytes.TrimSuffix(match.New, lf)
 	}
 	note = fmt.Sprintf("matched line %d but for white space; the file's indentation was used", f.lineAt(match.Start))
@@ -57,7 +56,8 @@ func trimmedLines(text []byte) []byte {
 // reindent returns the replacement with each line that it only repeats as the file has it, and each
 // new line at the indentation that its depth has in the file. It fails where the typed lines do not show what that is.
 func reindent(old, found, replacement []byte) (indented []byte, ok bool) {
-	typed, actual, wanted := strings.Split(string(old), "\n"), strings.Split(string(found), "\n"), strings.Split(string(replacement), "\n")
+	typed, actual := strings.Split(string(old), "\n"), strings.Split(string(found), "\n")
+	wanted := strings.Split(string(replacement), "\n")
 	if bytes.HasSuffix(old, lf) {
 		actual = append(actual[:len(typed)-1], "")
 	}
@@ -66,23 +66,25 @@ func reindent(old, found, replacement []byte) (indented []byte, ok bool) {
 		if strings.Trim(line, space) == "" {
 			continue
 		}
-		from, to := string(indentOf([]byte(line))), string(indentOf([]byte(actual[i])))
+		from, to := indentOf(line), indentOf(actual[i])
 		if known, seen := depths[from]; seen && known != to {
 			return nil, false
 		}
-		depths[from], same = to, same && from == to
+		depths[from] = to
+		same = same && from == to
 	}
 	var lines []string
 	done := 0
 	for _, run := range diffLines(typed, wanted) {
-		lines, done = append(lines, actual[done:run.Start]...), run.End
+		lines = append(lines, actual[done:run.Start]...)
+		done = run.End
 		for _, line := range wanted[run.ReplStart:run.ReplEnd] {
-			if body := strings.TrimLeft(line, " \t"); !same && body != "" {
-				depth, known := depths[line[:len(line)-len(body)]]
+			if indent := indentOf(line); !same && indent != line {
+				depth, known := depths[indent]
 				if !known {
 					return nil, false
 				}
-				line = depth + body
+				line = depth + line[len(indent):]
 			}
 			lines = append(lines, line)
 		}
@@ -90,4 +92,4 @@ func reindent(old, found, replacement []byte) (indented []byte, ok bool) {
 	return []byte(strings.Join(append(lines, actual[done:len(typed)]...), "\n")), true
 }
 
-func indentOf(line []byte) []byte { return line[:len(line)-len(bytes.TrimLeft(line, " \t"))] }
+func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }

@@ -7,13 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcptrio/mcptrio/internal/fs/text"
 	"github.com/mcptrio/mcptrio/pkg/tool/word"
 )
 
 // missing explains a failed match with what a model needs to get it right next time.
 func (f *File) missing(old, replacement []byte) error {
 	message := "Could not find exact match for edit:\n" + excerpt(old)
-	if f.unknown && !isASCII(old) {
+	if f.unknown && !text.IsASCII(old) {
 		return fmt.Errorf("%s\n%w", message, errUnknownEncoding)
 	}
 	shapes := fold(f.view, foldShapes)
@@ -21,7 +22,7 @@ func (f *File) missing(old, replacement []byte) error {
 		place, _ := shapes.unfold(span{start, end})
 		found := f.view[place.start:place.end]
 		message += fmt.Sprintf("\nThe nearest text is at line %d:\n%s", f.lineAt(place.start), excerpt(found))
-		if f.unknown && !isASCII(found) {
+		if f.unknown && !text.IsASCII(found) {
 			message += "\nThat text is not UTF-8. Pass encoding, such as windows-1252, gbk or shift_jis."
 		} else if difference := nameLookAlikes(old, found); difference != "" {
 			message += "\nMind the characters that look like others: " + difference + "."
@@ -39,8 +40,9 @@ func (f *File) missing(old, replacement []byte) error {
 func nearest(text, want []byte) (start, end int) {
 	want = withoutBlanks(bytes.TrimSpace(want))
 	dense := withoutBlanks(text)
-	start, end = mostAlike(dense, want)
-	if start = end - len(bytes.TrimLeft(dense[start:end], space)); start == end {
+	start, end = bestWindow(dense, want)
+	start = end - len(bytes.TrimLeft(dense[start:end], space))
+	if start == end {
 		return 0, 0
 	}
 	if bytes.Count(dense[start:end-1], lf) > bytes.Count(want, lf) { // it begins with the tail of the line above
@@ -65,8 +67,8 @@ func placeOfNonBlank(text []byte, index int) int {
 	})
 }
 
-// mostAlike finds the stretch of text, as long as want, that shares most pairs of bytes with it. It takes one pass over the text.
-func mostAlike(text, want []byte) (start, end int) {
+// bestWindow finds the stretch of text, as long as want, that shares most pairs of bytes with it. It takes one pass over the text.
+func bestWindow(text, want []byte) (start, end int) {
 	pair := func(b []byte, i int) int { return int(b[i])<<8 | int(b[i+1]) }
 	lacking := make([]int32, 1<<16) // how many more of each pair the stretch needs
 	for i := range len(want) - 1 {
@@ -75,27 +77,30 @@ func mostAlike(text, want []byte) (start, end int) {
 	width, shared, best := len(want)-1, 0, 0
 	for i := 0; i < len(text)-1 && width > 0; i++ {
 		if i >= width {
-			if lacking[pair(text, i-width)]++; lacking[pair(text, i-width)] > 0 {
+			lacking[pair(text, i-width)]++
+			if lacking[pair(text, i-width)] > 0 {
 				shared--
 			}
 		}
-		if lacking[pair(text, i)]--; lacking[pair(text, i)] >= 0 {
+		lacking[pair(text, i)]--
+		if lacking[pair(text, i)] >= 0 {
 			shared++
 		}
 		if shared > best {
 			best, start, end = shared, max(i+1-width, 0), i+2
 		}
 	}
-	if 5*best < 2*width || best == 0 {
+	if 5*best < 2*width { // Less than two fifths in common is chance.
 		return 0, 0
 	}
 	return start, end
 }
 
+// excerpt returns the start of a text, to quote in a message.
 func excerpt(text []byte) string {
-	const most = 1500
-	if len(text) > most {
-		text = append(bytes.Clone(text[:word.Start(text, most, most/4)]), "..."...)
+	const maxSize = 1500
+	if len(text) > maxSize {
+		text = append(bytes.Clone(text[:word.Start(text, maxSize, maxSize/4)]), "..."...)
 	}
 	return strings.ToValidUTF8(strings.TrimSuffix(string(text), "\n"), "\uFFFD")
 }

@@ -21,26 +21,10 @@ func (f *File) Replace(oldText, newText string, all bool) (note string, err erro
 		return "", errors.New("oldText is empty. To insert, give a line next to the place and repeat it in newText; to add at the end, use write_file with append")
 	case oldText != newText && bytes.Equal(old, replacement):
 		return "", errors.New("oldText and newText differ only in line endings, which an edit keeps as they are; to change them, use write_file with lineEnding")
-	}
-	if all && bytes.Count(f.view, old) > maxMatches {
+	case all && bytes.Count(f.view, old) > maxMatches:
 		return "", errors.New("oldText has more than a million matches, which is the limit; replace something longer")
 	}
-	var splices []Splice
-	for from := 0; all || len(splices) <= mostLinesNamed; {
-		at := bytes.Index(f.view[from:], old)
-		if at < 0 {
-			break
-		}
-		at += from
-		from = at + 1 // A match that overlaps another is still a second way to read the request.
-		if f.splitsLetter(at + len(old)) {
-			continue
-		}
-		splices = append(splices, Splice{Start: at, End: at + len(old), New: replacement})
-		if all {
-			from = at + len(old)
-		}
-	}
+	splices := f.exactMatches(old, replacement, all)
 	if len(splices) > 1 && !all {
 		return "", fmt.Errorf("oldText has %s. Add text from around the one you mean, or set replaceAll", f.places(splices))
 	}
@@ -68,6 +52,27 @@ func (f *File) Replace(oldText, newText string, all bool) (note string, err erro
 	return note, f.Splice(splices)
 }
 
+// exactMatches returns all the matches that do not overlap or, unless all is set, the first
+// few of any kind: one that overlaps another is still a second way to read the request.
+func (f *File) exactMatches(old, replacement []byte, all bool) (matches []Splice) {
+	for from := 0; all || len(matches) <= maxLinesNamed; {
+		skipped := bytes.Index(f.view[from:], old)
+		if skipped < 0 {
+			break
+		}
+		match := Splice{Start: from + skipped, End: from + skipped + len(old), New: replacement}
+		from = match.Start + 1
+		if f.splitsLetter(match.End) {
+			continue
+		}
+		matches = append(matches, match)
+		if all {
+			from = match.End
+		}
+	}
+	return matches
+}
+
 // These stop a replacement from taking all memory before the policy's own limit can be checked.
 const (
 	maxMatches = 1_000_000
@@ -78,7 +83,8 @@ func (f *File) splitsLetter(offset int) bool { return !f.unknown && text.SplitsL
 
 // asInView gives typed text the view's line endings. A final CR is what is left of a CRLF in a copied line.
 func (f *File) asInView(typed string) []byte {
-	if typed = strings.ReplaceAll(typed, "\r\n", "\n"); len(f.crlf) > 0 {
+	typed = strings.ReplaceAll(typed, "\r\n", "\n")
+	if len(f.crlf) > 0 {
 		typed = strings.TrimSuffix(typed, "\r")
 	}
 	return []byte(typed)
@@ -88,7 +94,7 @@ func (f *File) asInView(typed string) []byte {
 // indentation, which would put the lines that it adds at the wrong depth.
 func (f *File) startsInIndent(s Splice) bool {
 	multiline := func(b []byte) bool { return bytes.Contains(bytes.TrimRight(b, "\n"), lf) }
-	if old := f.view[s.Start:s.End]; len(indentOf(old)) == 0 || multiline(old) || !multiline(s.New) {
+	if old := f.view[s.Start:s.End]; len(old) == 0 || !isBlank(old[0]) || multiline(old) || !multiline(s.New) {
 		return false
 	}
 	const deepestIndent = 512 // looking further back for each match in a run of spaces would take quadratic time
@@ -97,18 +103,18 @@ func (f *File) startsInIndent(s Splice) bool {
 	return indentStart < s.Start && (indentStart == 0 || f.view[indentStart-1] == '\n')
 }
 
-const mostLinesNamed = 20
+const maxLinesNamed = 20
 
+// places says how many matches there are, and on which lines.
 func (f *File) places(matches []Splice) string {
 	var lines []string
-	for _, match := range matches[:min(len(matches), mostLinesNamed)] {
+	for _, match := range matches[:min(len(matches), maxLinesNamed)] {
 		lines = append(lines, strconv.Itoa(f.lineAt(match.Start)))
 	}
-	count := strconv.Itoa(len(matches))
-	if len(matches) > mostLinesNamed {
-		count, lines = fmt.Sprintf("more than %d", mostLinesNamed), append(lines, "...")
+	if len(matches) > maxLinesNamed {
+		return fmt.Sprintf("more than %d matches, at lines %s, ...", maxLinesNamed, strings.Join(lines, ", "))
 	}
-	return fmt.Sprintf("%s matches, at lines %s", count, strings.Join(lines, ", "))
+	return fmt.Sprintf("%d matches, at lines %s", len(matches), strings.Join(lines, ", "))
 }
 
 func (f *File) lineAt(offset int) int { return bytes.Count(f.view[:offset], lf) + 1 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
+
+	"github.com/mcptrio/mcptrio/internal/fs/text"
 )
 
 // A Result is an edited file.
@@ -22,13 +24,12 @@ func (r Result) Changed() bool { return len(r.changes) > 0 }
 
 // Result returns the file with its edits.
 func (f *File) Result() (Result, error) {
-	result := Result{decoded: f.decoded}
+	var changes []Splice
 	for _, r := range f.wholeLines() {
-		result.changes = append(result.changes, f.changedLines(r)...)
+		changes = append(changes, f.changedLines(r)...)
 	}
-	var err error
-	result.Content, err = f.store(result.changes)
-	return result, err
+	content, err := f.store(changes)
+	return Result{Content: content, decoded: f.decoded, changes: changes}, err
 }
 
 // wholeLines widens the regions to whole lines, joining those that share one.
@@ -78,7 +79,8 @@ func (f *File) changedLines(r region) []Splice {
 				ending = f.endingBefore(starts[min(run.Start+i+1, run.End)])
 			}
 			body, ended := strings.CutSuffix(line, "\n")
-			if change.New = append(change.New, body...); ended {
+			change.New = append(change.New, body...)
+			if ended {
 				change.New = append(change.New, ending...)
 			}
 		}
@@ -109,9 +111,6 @@ func diffLines(a, b []string) []lcs.Diff {
 
 // endingBefore returns the last line ending before an offset in the original, or else the first after it.
 func (f *File) endingBefore(offset int) []byte {
-	if len(f.crlf) == 0 {
-		return lf
-	}
 	at := bytes.LastIndexByte(f.original[:offset], '\n')
 	if at < 0 {
 		at = bytes.IndexByte(f.original, '\n')
@@ -138,12 +137,14 @@ func (f *File) store(changes []Splice) ([]byte, error) {
 		}
 		if !f.encoding.IsUTF8() {
 			want = append(append(want, f.decoded[done:change.Start]...), change.New...)
-			if again, _ := f.encoding.Encode(f.decoded[change.Start:change.End]); !isASCII(change.New) && !bytes.Equal(again, rest[kept:kept+removed]) {
+			again, _ := f.encoding.Encode(f.decoded[change.Start:change.End])
+			if !text.IsASCII(change.New) && !bytes.Equal(again, rest[kept:kept+removed]) {
 				return nil, f.errNotFaithful()
 			}
 		}
 		content = append(append(content, rest[:kept]...), added...)
-		rest, done = rest[kept+removed:], change.End
+		rest = rest[kept+removed:]
+		done = change.End
 	}
 	content = append(content, rest...)
 	if !f.encoding.IsUTF8() && !bytes.Equal(f.encoding.Decode(content[len(f.encoding.BOM):]), append(want, f.decoded[done:]...)) {

@@ -45,11 +45,10 @@ func (w Write) Overwrite(old []byte) (content []byte, notes []string, err error)
 	if len(old) == 0 || encoding.Name == "" || w.Encoding != "" && chosen.Name != encoding.Name {
 		encoding = chosen.ForNewFile()
 	}
-	if encoding.BOM == "" {
-		content, err = encoding.Encode([]byte(newText))
-		return content, notes, err
+	if encoding.BOM != "" {
+		newText = strings.TrimPrefix(newText, "\ufeff")
 	}
-	content, err = encoding.Encode([]byte(strings.TrimPrefix(newText, "\ufeff")))
+	content, err = encoding.Encode([]byte(newText))
 	return append([]byte(encoding.BOM), content...), notes, err
 }
 
@@ -59,7 +58,7 @@ func (w Write) Append(file *io.SectionReader, limit int64) (added []byte, notes 
 	if file.Size() == 0 {
 		return w.Overwrite(nil)
 	}
-	ascii := isASCII([]byte(w.Text)) // ASCII is the same in every encoding that could be meant
+	ascii := text.IsASCII(w.Text) // ASCII is the same in every encoding that could be meant.
 	headSize := int64(text.HeadSize)
 	if !ascii {
 		headSize = max(limit, headSize)
@@ -82,7 +81,8 @@ func (w Write) Append(file *io.SectionReader, limit int64) (added []byte, notes 
 	if err != nil {
 		return nil, nil, err
 	}
-	newText, notes := w.withEnding(endingOf(encoding.Decode(head[len(encoding.BOM):min(len(head), text.HeadSize)]), tail))
+	head = encoding.Decode(head[len(encoding.BOM):min(len(head), text.HeadSize)])
+	newText, notes := w.withEnding(endingOf(bytes.Join([][]byte{head, tail}, []byte(" "))))
 	isWholeLines := strings.HasSuffix(newText, "\n") && strings.IndexAny(newText, "\r\n") > 0
 	if isWholeLines && len(tail) > 0 && !bytes.HasSuffix(tail, lf) {
 		notes = append(notes, "The file's last line had no ending, so the text continues that line.")

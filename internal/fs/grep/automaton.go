@@ -12,6 +12,7 @@ import (
 // An automaton runs regexp's own program as a DFA whose states are made when
 // the text first needs them. It only says whether a line matches, and in return
 // takes one table look-up a byte, where regexp follows every thread at every byte.
+// It belongs to one scanner, and its memory is bounded by maxAutomatonBytes.
 type automaton struct {
 	ctx     context.Context
 	program *syntax.Prog
@@ -24,7 +25,6 @@ type automaton struct {
 	size   int // of all these, roughly, in bytes
 
 	reached []bool // scratch space, by instruction
-	stack   []uint32
 }
 
 // A state is where its row of the table starts, or one of the negative outcomes.
@@ -34,7 +34,7 @@ const (
 	lineStart state = 0
 	unknown   state = -1
 	matched   state = -2
-	hopeless  state = -3 // nothing more on this line can match
+	dead      state = -3 // nothing more on this line can match
 )
 
 const (
@@ -45,11 +45,12 @@ const (
 
 func newAutomaton(ctx context.Context, program *syntax.Prog) *automaton {
 	a := &automaton{ctx: ctx, program: program, words: hasWordBoundary(program), reached: make([]bool, len(program.Inst))}
-	a.forget()
+	a.reset()
 	return a
 }
 
-func (a *automaton) forget() {
+// reset drops every state but lineStart.
+func (a *automaton) reset() {
 	a.table, a.keys, a.size = a.table[:0], nil, 0
 	a.wide, a.states = map[[2]int32]state{}, map[string]state{}
 	a.stateFor("\n")
@@ -61,7 +62,8 @@ func (a *automaton) run(now state, text []byte, at, end int) (state, int) {
 	for at < end {
 		var n int
 		now, n = follow(a.table, now, text[at:end])
-		if at += n; at == end {
+		at += n
+		if at == end {
 			break
 		}
 		next, width := a.table[int(now)+int(text[at])], 1
@@ -71,7 +73,7 @@ func (a *automaton) run(now state, text []byte, at, end int) (state, int) {
 					return lineStart, end
 				}
 				key := a.keys[now/rowSize]
-				a.forget()
+				a.reset()
 				now = a.stateFor(key)
 			}
 			next, width = a.move(now, text[at:])
@@ -79,13 +81,15 @@ func (a *automaton) run(now state, text []byte, at, end int) (state, int) {
 		switch next {
 		case matched:
 			return matched, at
-		case hopeless:
-			if width = bytes.IndexByte(text[at:end], '\n') + 1; width == 0 {
+		case dead:
+			width = bytes.IndexByte(text[at:end], '\n') + 1
+			if width == 0 {
 				return a.stateFor(" "), end
 			}
 			next = lineStart
 		}
-		now, at = next, at+width
+		now = next
+		at += width
 	}
 	return now, at
 }
@@ -133,8 +137,7 @@ func (a *automaton) step(from state, r rune) state {
 	if from == lineStart {
 		previous = lineEdge
 	}
-	stack := a.stack[:0]
-	stack = append(stack, uint32(a.program.Start)) // a match can start anywhere
+	stack := []uint32{uint32(a.program.Start)} // A match can start anywhere.
 	for i := 1; i < len(key); i += 2 {
 		stack = append(stack, uint32(key[i])|uint32(key[i+1])<<8)
 	}
@@ -142,36 +145,35 @@ func (a *automaton) step(from state, r rune) state {
 	var waiting []uint32
 	for len(stack) > 0 {
 		pc := stack[len(stack)-1]
-		if stack = stack[:len(stack)-1]; a.reached[pc] {
+		stack = stack[:len(stack)-1]
+		if a.reached[pc] {
 			continue
 		}
 		a.reached[pc] = true
 		switch inst := &a.program.Inst[pc]; inst.Op {
 		case syntax.InstMatch:
 			return matched
-		case syntax.InstFail:
 		case syntax.InstAlt, syntax.InstAltMatch:
 			stack = append(stack, inst.Out, inst.Arg)
 		case syntax.InstCapture, syntax.InstNop:
 			stack = append(stack, inst.Out)
 		case syntax.InstEmptyWidth:
-			if inst.MatchEmptyWidth(previous, standIn(r)) {
+			if inst.MatchEmptyWidth(previous, asciiProxy(r)) {
 				stack = append(stack, inst.Out)
 			}
-		default:
+		default: // An instruction that matches one character, or InstFail, which matches none.
 			if inst.MatchRune(r) {
 				waiting = append(waiting, inst.Out)
 			}
 		}
 	}
-	a.stack = stack
 	if r == lineEdge {
 		return lineStart
 	} else if waiting == nil && a.program.StartCond()&(syntax.EmptyBeginText|syntax.EmptyBeginLine) != 0 {
-		return hopeless
+		return dead
 	}
 	next := []byte{' '} // assertions ask only whether the last character was part of a word
-	if a.words && syntax.IsWordChar(standIn(r)) {
+	if a.words && syntax.IsWordChar(asciiProxy(r)) {
 		next[0] = 'a'
 	}
 	slices.Sort(waiting)
@@ -181,14 +183,14 @@ func (a *automaton) step(from state, r rune) state {
 	return a.stateFor(string(next))
 }
 
+// stateFor returns the state with a key, which it adds if it is new.
 func (a *automaton) stateFor(key string) state {
 	s, known := a.states[key]
 	if !known {
 		s = state(len(a.table))
-		for range rowSize {
-			a.table = append(a.table, unknown)
-		}
-		a.keys, a.states[key] = append(a.keys, key), s
+		a.table = append(a.table, slices.Repeat([]state{unknown}, rowSize)...)
+		a.keys = append(a.keys, key)
+		a.states[key] = s
 		a.size += 4*rowSize + len(key)
 	}
 	return s

@@ -30,10 +30,11 @@ func (set *barriers) around(chunk []byte, at int) (start, end int) {
 	if set == nil {
 		return lineAround(chunk, at)
 	}
-	for start = at; start > 0 && !set[chunk[start]]; {
+	start, end = at, at
+	for start > 0 && !set[chunk[start]] {
 		start--
 	}
-	for end = at; !set[chunk[end]]; {
+	for !set[chunk[end]] {
 		end++
 	}
 	return start, end + 1

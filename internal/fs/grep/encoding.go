@@ -2,7 +2,6 @@ package grep
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"regexp/syntax"
 	"slices"
@@ -15,9 +14,6 @@ import (
 	"github.com/mcptrio/mcptrio/internal/fs/text"
 )
 
-// errNotUTF8 is for a file whose matches depend on an encoding that nobody has named.
-var errNotUTF8 = errors.New("is not UTF-8")
-
 // EncodingOf returns the name of the encoding in which the search reads a file, unless that has a byte order mark.
 func (s *Search) EncodingOf(file io.ReaderAt, size int64) string {
 	if s.OtherEncoding == "" {
@@ -26,17 +22,14 @@ func (s *Search) EncodingOf(file io.ReaderAt, size int64) string {
 	// A file that cannot be read here fails again in the scan, which reports it.
 	content := io.NewSectionReader(file, 0, size)
 	other, _ := text.EncodingOf(nil, s.OtherEncoding)
-	if other.IsUTF16() { // which can be valid UTF-8 too
-		head, _ := io.ReadAll(io.LimitReader(content, text.HeadSize))
-		if unmarkedUTF16(head) == "" {
+	if other.IsUTF16() { // UTF-16 can be valid UTF-8 too.
+		if head, _ := io.ReadAll(io.LimitReader(content, text.HeadSize)); unmarkedUTF16(head) == "" {
 			return s.Encoding
 		}
-		return s.OtherEncoding
+	} else if _, err := io.Copy(io.Discard, transform.NewReader(content, encoding.UTF8Validator)); err == nil {
+		return "utf-8"
 	}
-	if _, err := io.Copy(io.Discard, transform.NewReader(content, encoding.UTF8Validator)); err != nil {
-		return s.OtherEncoding
-	}
-	return "utf-8"
+	return s.OtherEncoding
 }
 
 // unmarkedUTF16 returns the kind of UTF-16 that a file with no byte order mark seems to be, or "".
@@ -84,7 +77,7 @@ func newEncodingCheck(tree *syntax.Regexp, p *Pattern) encodingCheck {
 	check := encodingCheck{
 		needed:      hasWordBoundary(p.program) || slices.ContainsFunc(p.program.Inst, pastASCII),
 		literals:    p.literals,
-		prefiltered: !slices.ContainsFunc(slices.Concat(p.needs...), func(need string) bool { return !isASCII(need) }),
+		prefiltered: !slices.ContainsFunc(slices.Concat(p.needs...), func(need string) bool { return !text.IsASCII(need) }),
 	}
 	if !check.prefiltered {
 		check.literals.onlyASCII = true
@@ -133,6 +126,7 @@ func (s *scanner) dependsOnEncoding(lines []byte) bool {
 	return false
 }
 
+// allIn reports whether text holds a string from every set.
 func (l *literals) allIn(text []byte) bool {
 	if l.folded {
 		text = bytes.ToLower(text)

@@ -10,24 +10,24 @@ import (
 
 // literals say what text a line must hold to match a pattern.
 type literals struct {
-	// needs are sets of strings, the most telling first. A match holds a string from every set.
+	// needs are sets of strings, the most selective first. A match holds a string from every set.
 	needs [][]string
 	// folded means that the strings are in lower case, and stand for ASCII letters
-	// of either case. A line that holds one of oddLetters may match without them.
+	// of either case. A line that holds one of nonASCIIFolds may match without them.
 	folded bool
 	// onlyASCII means that the strings leave out all other characters.
 	onlyASCII bool
 }
 
-// oddLetters are the long s and the Kelvin sign, which match s and k when case is ignored.
-var oddLetters = []string{"\u017f", "\u212a"}
+// nonASCIIFolds are the long s and the Kelvin sign, which match s and k when case is ignored.
+var nonASCIIFolds = []string{"\u017f", "\u212a"}
 
 const (
 	maxNeeds     = 6
 	maxClassSize = 4   // of a character class that is spelled out
 	maxProduct   = 16  // strings made by combining two sets
 	maxStrings   = 512 // in any set
-	maxLength    = 64  // past which a string is no more telling
+	maxLength    = 64  // past which a string is no more selective
 )
 
 func literalsOf(re *syntax.Regexp) literals {
@@ -42,8 +42,10 @@ type facts struct {
 	needs [][]string
 }
 
+// newFacts keeps the most selective of the needs, of which the exact strings are one.
 func newFacts(exact []string, needs ...[]string) facts {
-	if exact = slices.Compact(slices.Sorted(slices.Values(exact))); len(exact) > maxStrings {
+	exact = distinct(exact)
+	if len(exact) > maxStrings {
 		exact = nil
 	}
 	needs = slices.DeleteFunc(append(needs, exact), func(set []string) bool { return len(set) == 0 || len(set) > maxStrings || shortest(set) == 0 })
@@ -53,6 +55,8 @@ func newFacts(exact []string, needs ...[]string) facts {
 	needs = slices.CompactFunc(needs, slices.Equal)
 	return facts{exact, needs[:min(len(needs), maxNeeds)]}
 }
+
+func distinct(set []string) []string { return slices.Compact(slices.Sorted(slices.Values(set))) }
 
 func shortest(set []string) int {
 	return len(slices.MinFunc(set, func(a, b string) int { return len(a) - len(b) }))
@@ -76,10 +80,11 @@ func (l literals) analyse(re *syntax.Regexp) facts {
 	case syntax.OpCharClass:
 		var members []rune
 		for bounds := range slices.Chunk(re.Rune, 2) {
+			if len(members)+int(bounds[1]-bounds[0]) >= maxClassSize {
+				return facts{}
+			}
 			for r := bounds[0]; r <= bounds[1]; r++ {
-				if members = append(members, r); len(members) > maxClassSize {
-					return facts{}
-				}
+				members = append(members, r)
 			}
 		}
 		return newFacts(l.spell(members))
@@ -98,19 +103,18 @@ func (l literals) analyse(re *syntax.Regexp) facts {
 	}
 }
 
+// spell returns the strings to look for in place of some characters, or nil if they cannot be looked for.
 func (l literals) spell(runes []rune) (set []string) {
 	for _, r := range runes {
-		if l.folded && (r < utf8.RuneSelf || slices.Contains(oddLetters, string(r))) {
+		if l.folded && (r < utf8.RuneSelf || slices.Contains(nonASCIIFolds, string(r))) {
 			r = unicode.ToLower(unicode.ToUpper(r))
 		}
 		if r == utf8.RuneError || l.onlyASCII && r >= utf8.RuneSelf { // U+FFFD also matches any invalid byte.
 			return nil
 		}
-		if !slices.Contains(set, string(r)) {
-			set = append(set, string(r))
-		}
+		set = append(set, string(r))
 	}
-	return set
+	return distinct(set)
 }
 
 // sequence joins the exact strings of neighbouring parts, for as long as they stay few.
@@ -121,8 +125,10 @@ func sequence(parts []facts) facts {
 		needs = append(needs, part.needs...)
 		size := len(run) * len(part.exact)
 		if size == 0 || size > max(maxProduct, len(run), len(part.exact)) || len(run[0]) > maxLength {
-			needs, whole = append(needs, run), false
-			if run = part.exact; run == nil {
+			needs = append(needs, run)
+			whole = false
+			run = part.exact
+			if run == nil {
 				run = []string{""}
 			}
 			continue
@@ -141,7 +147,7 @@ func sequence(parts []facts) facts {
 	return newFacts(nil, append(needs, run)...)
 }
 
-// choice needs the best that one of its branches needs.
+// choice returns the facts of an alternation, which needs the best set of one branch or another.
 func choice(branches []facts) facts {
 	var exact, need []string
 	if !slices.ContainsFunc(branches, func(b facts) bool { return b.exact == nil }) {
@@ -155,5 +161,5 @@ func choice(branches []facts) facts {
 		}
 		need = append(need, branch.needs[0]...)
 	}
-	return newFacts(exact, slices.Compact(slices.Sorted(slices.Values(need))))
+	return newFacts(exact, distinct(need))
 }

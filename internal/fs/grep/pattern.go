@@ -13,6 +13,8 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+
+	"github.com/mcptrio/mcptrio/internal/fs/text"
 )
 
 // These bound the work that one byte of text can cost.
@@ -24,6 +26,7 @@ const maxRewrittenLength = 512 << 10
 var errTooComplex = errors.New("the pattern is too complex; use smaller repeat counts or fewer alternatives")
 
 // A Pattern matches within one line, which excludes its LF or CRLF.
+// [Compile] makes it. It never changes afterwards, so all workers of a search share it.
 type Pattern struct {
 	source   string
 	program  *syntax.Prog
@@ -53,7 +56,7 @@ func Compile(pattern string, literal, ignoreCase bool) (*Pattern, error) {
 	if anyLiteral(tree, func(re *syntax.Regexp) bool { return slices.Contains(re.Rune, '\n') }) {
 		return nil, errors.New(`the pattern holds a line break, but a match lies within one line. Use $ for a line's end, or edit_file to change several lines; for a backslash and an n, set literal=true`)
 	}
-	if !isASCII(p.source) || !literal && strings.Contains(p.source, `\`) {
+	if !text.IsASCII(p.source) || !literal && strings.Contains(p.source, `\`) {
 		p.source = withUnicode(p.source)
 		if len(p.source) > maxRewrittenLength {
 			return nil, errTooComplex
@@ -63,10 +66,12 @@ func Compile(pattern string, literal, ignoreCase bool) (*Pattern, error) {
 		}
 	}
 	tree = tree.Simplify()
-	if p.program, err = syntax.Compile(tree); err != nil || len(p.program.Inst) > maxInstructions {
+	p.program, err = syntax.Compile(tree)
+	if err != nil || len(p.program.Inst) > maxInstructions {
 		return nil, errTooComplex
 	}
-	p.literals, p.barriers = literalsOf(tree), barriersOf(p.program)
+	p.literals = literalsOf(tree)
+	p.barriers = barriersOf(p.program)
 	p.encodingCheck = newEncodingCheck(tree, p)
 	return p, nil
 }

@@ -40,7 +40,8 @@ const sampleSize, planInterval = 512, 128 << 10
 
 // start prepares for a new chunk of text.
 func (p *prefilter) start(chunk []byte) {
-	if p.seen += len(chunk); p.seen > p.nextPlan {
+	p.seen += len(chunk)
+	if p.seen > p.nextPlan {
 		p.nextPlan = p.seen + min(p.seen, planInterval)
 		p.plan(new(p.sample(chunk)))
 	}
@@ -68,13 +69,13 @@ func (p *prefilter) sample(chunk []byte) (shares [256]float32) {
 // plan chooses the cheapest of the sets that a match needs.
 func (p *prefilter) plan(shares *[256]float32) {
 	p.needles = nil
-	least := float32(automatonCost)
+	cheapest := float32(automatonCost)
 	for _, set := range p.needs {
 		if len(set) > automatonCost/byteCost {
 			continue
 		}
 		if p.folded && slices.ContainsFunc(set, func(text string) bool { return strings.ContainsAny(text, "sk") }) {
-			set = slices.Concat(set, oddLetters)
+			set = slices.Concat(set, nonASCIIFolds)
 		}
 		needles := make([]needle, len(set))
 		var total float32
@@ -83,8 +84,8 @@ func (p *prefilter) plan(shares *[256]float32) {
 			needles[i], cost = p.needleFor(text, shares)
 			total += cost
 		}
-		if total < least {
-			p.needles, least = needles, total
+		if total < cheapest {
+			p.needles, cheapest = needles, total
 		}
 	}
 }
@@ -135,6 +136,7 @@ func (p *prefilter) find(chunk []byte, from int) int {
 	return first
 }
 
+// search returns where a needle first stands at or after from, or len(chunk).
 func (p *prefilter) search(n *needle, chunk []byte, from int) int {
 	a, b := n.text[n.first], n.text[n.second]
 	caseBit := p.caseBit(a) | p.caseBit(b)

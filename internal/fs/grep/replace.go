@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/mcptrio/mcptrio/internal/fs/edit"
@@ -20,12 +18,11 @@ const maxMatches = 1_000_000
 
 // A Replacer works out what replacing a pattern does to a text. It is for one goroutine.
 type Replacer struct {
-	ctx      context.Context
-	scanner  *scanner
-	regexp   *regexp.Regexp
-	template []byte
-	// submatcher takes the lines in which regexp would misjudge a word boundary or a combining mark.
+	ctx        context.Context
+	scanner    *scanner
 	submatcher *submatcher
+	regexp     *regexp.Regexp // only to expand the template
+	template   []byte
 }
 
 // NewReplacer takes the replacement as plain text if literal is set, or else with $1, ${name} and $$.
@@ -34,14 +31,14 @@ func NewReplacer(ctx context.Context, pattern *Pattern, replacement string, lite
 	if err != nil {
 		return nil, err
 	}
-	if replacement = strings.ReplaceAll(replacement, "\r\n", "\n"); literal {
+	replacement = strings.ReplaceAll(replacement, "\r\n", "\n")
+	if literal {
 		replacement = strings.ReplaceAll(replacement, "$", "$$")
 	} else if replacement, err = checkTemplate(re, replacement); err != nil {
 		return nil, err
 	}
-	r := &Replacer{ctx: ctx, scanner: newScanner(ctx, pattern, span{}), regexp: re, template: []byte(replacement)}
-	r.submatcher = newSubmatcher(ctx, pattern.program, re.NumSubexp())
-	return r, nil
+	submatcher := newSubmatcher(ctx, pattern.program, re.NumSubexp())
+	return &Replacer{ctx: ctx, scanner: newScanner(ctx, pattern, span{}), submatcher: submatcher, regexp: re, template: []byte(replacement)}, nil
 }
 
 // checkTemplate puts references in braces and refuses those that name no group.
@@ -82,18 +79,15 @@ func (r *Replacer) Splices(text []byte, limit int64) ([]edit.Splice, error) {
 	for from := 0; from < len(text) && r.ctx.Err() == nil; {
 		at := from
 		if !everyLine {
-			if at = r.scanner.nextMatch(text, from); at < 0 {
-				break
-			}
+			at = r.scanner.nextMatch(text, from)
+		}
+		if at < 0 {
+			break
 		}
 		start, end := lineAround(text, at)
 		line := text[start : end-1]
-		matches, err := r.matchesIn(line)
-		if err != nil {
-			return nil, err
-		}
 		needsEncoding := r.scanner.encodingCheck.needed && r.scanner.encodingCheck.suspectLine(text[start:end], 0) >= 0
-		for _, match := range matches {
+		for _, match := range r.submatcher.findAll(line, maxMatches+1) {
 			replacement := r.regexp.Expand(nil, r.template, line, match)
 			splices = append(splices, edit.Splice{Start: start + match[0], End: start + match[1], New: replacement, NeedsEncoding: needsEncoding})
 			added += int64(len(replacement))
@@ -106,24 +100,4 @@ func (r *Replacer) Splices(text []byte, limit int64) ([]edit.Splice, error) {
 		from = end
 	}
 	return splices, r.ctx.Err()
-}
-
-func (r *Replacer) matchesIn(line []byte) ([][]int, error) {
-	if !isASCII(line) && (r.scanner.automaton.words || bytes.ContainsFunc(line, unicode.IsMark)) {
-		matches := r.submatcher.findAll(line, maxMatches+1)
-		return matches, r.ctx.Err()
-	}
-	// Each match can cost regexp a pass over the whole line, and regexp cannot be
-	// interrupted. Asking it for ever more matches gives places to stop in between.
-	deadline, limited := r.ctx.Deadline()
-	for wanted := 8; r.ctx.Err() == nil; wanted *= 2 {
-		start := time.Now()
-		matches := r.regexp.FindAllSubmatchIndex(line, wanted)
-		if len(matches) < wanted || wanted > maxMatches {
-			return matches, nil
-		} else if limited && time.Until(deadline) < 2*time.Since(start) { // the next round takes about twice as long
-			return nil, context.DeadlineExceeded
-		}
-	}
-	return nil, r.ctx.Err()
 }

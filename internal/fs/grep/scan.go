@@ -6,7 +6,8 @@ import (
 	"unicode/utf8"
 )
 
-// A scanner searches one file after another, on one goroutine.
+// A scanner searches one file after another, on one goroutine. It keeps its buffer,
+// its automaton and its byte counts between files, so a search pools its scanners.
 type scanner struct {
 	window
 	prefilter prefilter
@@ -41,7 +42,7 @@ func (s *scanner) scan(ctx context.Context, limits Limits) (Found, error) {
 				s.uncertain = s.dependsOnEncoding(s.text[:end])
 			}
 		case s.width < s.span.widest:
-			err = s.setWidth(2 * s.width)
+			err = s.resize(2 * s.width)
 		default:
 			end, err = s.scanLongLine(ctx)
 		}
@@ -62,6 +63,7 @@ func (s *scanner) checksEncoding() bool {
 	return s.assumesUTF8 && s.encodingCheck.needed && !s.uncertain
 }
 
+// scanLines tells the tally of a chunk of whole lines.
 func (s *scanner) scanLines(chunk []byte) {
 	s.prefilter.start(chunk)
 	s.tried = false
@@ -102,6 +104,7 @@ func (s *scanner) nextMatch(chunk []byte, from int) int {
 	return -1
 }
 
+// lineAround returns the line that holds a place, with its newline.
 func lineAround(chunk []byte, at int) (start, end int) {
 	return lastLineStart(chunk[:at]), at + bytes.IndexByte(chunk[at:], '\n') + 1
 }
@@ -130,7 +133,8 @@ func (s *scanner) scanLongLine(ctx context.Context) (int, error) {
 			s.uncertain = !utf8.Valid(inView[runeStart(inView, min(at, stop)):runeStart(inView, stop)])
 		}
 		if now != matched {
-			if now, at = s.automaton.run(now, inView, at, stop); now == matched {
+			now, at = s.automaton.run(now, inView, at, stop)
+			if now == matched {
 				s.match(inView, at)
 			}
 		}

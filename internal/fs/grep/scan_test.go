@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/mcptrio/mcptrio/internal/fs/index"
+	filetext "github.com/mcptrio/mcptrio/internal/fs/text"
 	"github.com/mcptrio/mcptrio/internal/testenv"
 )
 
@@ -55,7 +56,7 @@ func checkAgainstRegexp(t *testing.T, source, text string) {
 	var want []int
 	for i, line := range linesOf(text) {
 		matches := submatcher.findAll([]byte(line), math.MaxInt)
-		if isASCII(line) || !hasWordBoundary(pattern.program) {
+		if filetext.IsASCII(line) || !hasWordBoundary(pattern.program) {
 			if diff := cmp.Diff(re.FindAllStringSubmatchIndex(line, -1), matches); diff != "" {
 				t.Fatalf("%q in %q (-regexp +submatcher):\n%s", source, line, diff)
 			}

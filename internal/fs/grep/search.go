@@ -16,7 +16,8 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
-// A Search looks for a pattern in the text files of a tree.
+// A Search looks for a pattern in the text files of a tree. [Search.Run] works on a copy, so one
+// Search can run many times. The index changes how fast it is, and never what it finds.
 type Search struct {
 	Tree    walk.Tree
 	Pattern *Pattern
@@ -61,24 +62,18 @@ func (s Search) Run(ctx context.Context, report func(File) (goOn bool)) (*walk.S
 	skipped, err := s.Tree.Parallel(ctx, func(f *walk.Folder, entry sandbox.DirEntry) walk.Report {
 		if entry.Type.IsDir() {
 			return nil
-		} else if !entry.Type.IsRegular() {
-			return skipping(f.Join(entry.Name), entry.Type, nil)
 		}
-		if !r.anyFile.Load() { // a store for each file would make the cores take turns
-			r.anyFile.Store(true)
-		}
-		found, err := r.searchFile(f.Dir, entry.Name)
-		if found.Count == 0 && (err == nil || scanning.Err() != nil) {
+		found, err := r.searchFile(f.Dir, entry)
+		failed := err != nil && scanning.Err() == nil
+		if found.Count == 0 && !failed {
 			return nil
-		} else if found.Count == 0 {
-			return skipping(f.Join(entry.Name), entry.Type, err)
 		}
-		file, failure := File{f.Join(entry.Name), f.Dir.Join(entry.Name), found}, err
+		file := File{f.Join(entry.Name), f.Dir.Join(entry.Name), found}
 		return func(skipped *walk.Skipped) bool {
-			if failure != nil && scanning.Err() == nil {
-				skipping(file.Path, entry.Type, failure)(skipped)
+			if failed {
+				addSkipped(skipped, file.Path, err)
 			}
-			goOn := report(file)
+			goOn := file.Count == 0 || report(file)
 			if !goOn {
 				stop() // another worker may be deep in a large file
 			}
@@ -92,26 +87,36 @@ func (s Search) Run(ctx context.Context, report func(File) (goOn bool)) (*walk.S
 	return skipped, err
 }
 
-func skipping(path string, kind fs.FileMode, err error) walk.Report {
-	return func(skipped *walk.Skipped) bool {
-		switch {
-		case kind&fs.ModeSymlink != 0:
-			skipped.Add(walk.Link, path)
-		case !kind.IsRegular():
-			skipped.Add(walk.Special, path)
-		case errors.Is(err, errBinary):
-			skipped.Add(walk.Binary, path)
-		case errors.Is(err, errNotUTF8):
-			skipped.Add(walk.NotUTF8, path)
-		default:
-			skipped.AddFailure(path, err)
-		}
-		return true
+// A skipError is the reason why a file is left out of a search.
+type skipError walk.Reason
+
+func (e skipError) Error() string { return "the file cannot be searched as text" }
+
+const (
+	errBinary = skipError(walk.Binary)
+	// errNotUTF8 is for a file whose matches depend on an encoding that nobody has named.
+	errNotUTF8 = skipError(walk.NotUTF8)
+)
+
+func addSkipped(skipped *walk.Skipped, path string, err error) {
+	if reason, ok := errors.AsType[skipError](err); ok {
+		skipped.Add(walk.Reason(reason), path)
+	} else {
+		skipped.AddFailure(path, err)
 	}
 }
 
-func (r *run) searchFile(dir *sandbox.Dir, name string) (Found, error) {
-	known, indexed := r.Index.Lookup(dir, name)
+// searchFile scans a file, unless the index rules it out.
+func (r *run) searchFile(dir *sandbox.Dir, entry sandbox.DirEntry) (Found, error) {
+	switch {
+	case entry.Type&fs.ModeSymlink != 0:
+		return Found{}, skipError(walk.Link)
+	case !entry.Type.IsRegular():
+		return Found{}, skipError(walk.Special)
+	case !r.anyFile.Load(): // A store for each file would make the cores take turns.
+		r.anyFile.Store(true)
+	}
+	known, indexed := r.Index.Lookup(dir, entry.Name)
 	switch {
 	case r.OtherEncoding != "": // The index knows the files only as Encoding reads them.
 	case known.Binary:
@@ -120,7 +125,7 @@ func (r *run) searchFile(dir *sandbox.Dir, name string) (Found, error) {
 	case !known.MayHold(r.query):
 		return Found{}, nil
 	}
-	file, err := dir.Open(name)
+	file, err := dir.Open(entry.Name)
 	if err != nil {
 		return Found{}, err
 	}
@@ -130,7 +135,7 @@ func (r *run) searchFile(dir *sandbox.Dir, name string) (Found, error) {
 	}
 	s := r.scanners.Get().(*scanner)
 	defer r.scanners.Put(s)
-	err = s.open(file, name, r.EncodingOf(file, file.Info.Size))
+	err = s.open(file, entry.Name, r.EncodingOf(file, file.Info.Size))
 	if errors.Is(err, errNotUTF8) { // A guess is good enough to name the file, but not to show it.
 		if found, _ := s.scan(r.ctx, Limits{}); found.Count == 0 {
 			err = errBinary
@@ -152,17 +157,16 @@ func (s Search) indexTree(build *index.Build) {
 		return
 	}
 	trusted := index.Trusts(top)
-	if _ = top.Close(); !trusted { // so as not to walk a network drive for nothing
+	_ = top.Close()
+	if !trusted { // A network drive would be walked for nothing.
 		return
 	}
 	windows := sync.Pool{New: func() any { return &window{span: fileSpan} }}
 	summarise := func(file *sandbox.File) (index.Summary, error) {
 		w := windows.Get().(*window)
 		defer windows.Put(w)
-		if err := w.open(file, file.Path(), s.Encoding); errors.Is(err, errBinary) {
-			return index.Summary{Binary: true}, nil
-		} else if errors.Is(err, errNotUTF8) {
-			return index.Summary{}, nil
+		if err := w.open(file, file.Path(), s.Encoding); errors.As(err, new(skipError)) {
+			return index.Summary{Binary: errors.Is(err, errBinary)}, nil
 		} else if err != nil {
 			return index.Summary{}, err
 		}
@@ -180,11 +184,12 @@ func (s Search) indexTree(build *index.Build) {
 	})
 }
 
-// summarise reads the text that the window is open on. One with odd letters can match without a pattern's literals.
+// summarise reads the text that the window is open on. A text with one of the nonASCIIFolds
+// can match without a pattern's literals, so its summary rules nothing out.
 func (w *window) summarise(size int64) (index.Summary, error) {
 	trigrams, valid := index.NewTrigrams(size), true
 	for {
-		if slices.ContainsFunc(oddLetters, func(letter string) bool { return bytes.Contains(w.text, []byte(letter)) }) {
+		if slices.ContainsFunc(nonASCIIFolds, func(letter string) bool { return bytes.Contains(w.text, []byte(letter)) }) {
 			return index.Summary{}, nil
 		}
 		trigrams.Add(w.text)

@@ -1,6 +1,7 @@
 package grep
 
 import (
+	"bytes"
 	"context"
 	"regexp/syntax"
 	"slices"
@@ -9,13 +10,15 @@ import (
 	"github.com/mcptrio/mcptrio/internal/fs/text"
 )
 
-// A submatcher finds matches and their groups as package regexp does, except that \b
-// and \B know every script. It follows all the ways through a program at once, as in
+// A submatcher finds matches and their groups as package regexp does, except that \b and \B
+// know every script, no match splits a letter, and a context can stop it. It belongs to one [Replacer].
+// It follows all the ways through a program at once, as in
 // Pike's algorithm, so one match costs at most one pass over the line.
 type submatcher struct {
 	ctx      context.Context
 	program  *syntax.Prog
 	noGroups []int
+	prefix   []byte // with which every match starts
 	// wholeLetters means that no match ends between a letter and its combining mark.
 	wholeLetters bool
 
@@ -40,7 +43,8 @@ type position struct {
 }
 
 func newSubmatcher(ctx context.Context, program *syntax.Prog, groups int) *submatcher {
-	return &submatcher{ctx: ctx, program: program, noGroups: slices.Repeat([]int{-1}, 2*(groups+1)), reached: make([]int, len(program.Inst))}
+	prefix, _ := program.Prefix()
+	return &submatcher{ctx: ctx, program: program, prefix: []byte(prefix), noGroups: slices.Repeat([]int{-1}, 2*(groups+1)), reached: make([]int, len(program.Inst))}
 }
 
 // findAll is [regexp.Regexp.FindAllSubmatchIndex]. It stops short if the context ends.
@@ -66,9 +70,13 @@ func (m *submatcher) findAll(line []byte, limit int) (matches [][]int) {
 // find returns the leftmost match that starts at or after from, or nil.
 func (m *submatcher) find(line []byte, from int) (match []int) {
 	const stepsBetweenChecks = 1024
-	here := position{at: from, before: lineEdge}
-	if from > 0 {
-		here.before, _ = utf8.DecodeLastRune(line[:from])
+	skipped := bytes.Index(line[from:], m.prefix)
+	if skipped < 0 {
+		return nil
+	}
+	here := position{at: from + skipped, before: lineEdge}
+	if here.at > 0 {
+		here.before, _ = utf8.DecodeLastRune(line[:here.at])
 	}
 	m.next = m.next[:0]
 	for here.at <= len(line) && (match == nil || len(m.next) > 0) {
@@ -92,7 +100,8 @@ func (m *submatcher) find(line []byte, from int) (match []int) {
 				break // Only the threads that are preferred to this one go on.
 			}
 		}
-		here.at, here.before = here.at+width, here.after
+		here.at += width
+		here.before = here.after
 	}
 	return match
 }
@@ -109,8 +118,6 @@ func (m *submatcher) advance(t thread, here position) []int {
 				return nil
 			}
 			return append([]int{t.start, here.at}, t.groups[2:]...)
-		case syntax.InstFail:
-			return nil
 		case syntax.InstNop:
 		case syntax.InstAlt, syntax.InstAltMatch:
 			if match := m.advance(t, here); match != nil {
@@ -121,10 +128,10 @@ func (m *submatcher) advance(t thread, here position) []int {
 			t.groups = slices.Clone(t.groups)
 			t.groups[inst.Arg] = here.at
 		case syntax.InstEmptyWidth:
-			if !inst.MatchEmptyWidth(standIn(here.before), standIn(here.after)) {
+			if !inst.MatchEmptyWidth(asciiProxy(here.before), asciiProxy(here.after)) {
 				return nil
 			}
-		default:
+		default: // An instruction that matches one character, or InstFail, which matches none.
 			if inst.MatchRune(here.after) {
 				m.next = append(m.next, t)
 			}

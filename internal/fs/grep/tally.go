@@ -103,6 +103,7 @@ func (t *tally) keep(lines ...Line) {
 	}
 }
 
+// newLine clips a long line to the part round at, where a match ends.
 func newLine(number int, text []byte, at int) Line {
 	if rest, ok := bytes.CutSuffix(text, []byte{'\n'}); ok {
 		text = bytes.TrimSuffix(rest, []byte{'\r'})
@@ -125,7 +126,8 @@ func newLine(number int, text []byte, at int) Line {
 
 // runeStart moves a place forward to where a character starts.
 func runeStart(text []byte, at int) int {
-	for limit := at + utf8.UTFMax - 1; 0 < at && at < min(limit, len(text)) && !utf8.RuneStart(text[at]); {
+	limit := min(at+utf8.UTFMax-1, len(text))
+	for 0 < at && at < limit && !utf8.RuneStart(text[at]) {
 		at++
 	}
 	return min(at, len(text))

@@ -36,8 +36,8 @@ var wordClass = sync.OnceValue(func() *syntax.Inst {
 	return &syntax.Inst{Op: syntax.InstRune, Rune: rangesOf("[" + perlClasses[`\w`] + "]")}
 })
 
-// standIn returns an ASCII character that \b, \B, ^ and $ must treat as they do r.
-func standIn(r rune) rune {
+// asciiProxy returns an ASCII character that \b, \B, ^ and $ must treat as they do r.
+func asciiProxy(r rune) rune {
 	switch {
 	case r < utf8.RuneSelf:
 		return r
@@ -94,6 +94,7 @@ func classMembers(escape string) string {
 	return cmp.Or(perlClasses[escape], escape)
 }
 
+// inEitherForm returns a pattern that matches a letter whether its accents are composed or not.
 func inEitherForm(letter string) string {
 	decomposed := norm.NFD.String(letter)
 	forms := slices.Compact([]string{norm.NFC.String(letter), letter, decomposed})
@@ -107,13 +108,4 @@ func hasWordBoundary(program *syntax.Prog) bool {
 	return slices.ContainsFunc(program.Inst, func(inst syntax.Inst) bool {
 		return inst.Op == syntax.InstEmptyWidth && syntax.EmptyOp(inst.Arg)&(syntax.EmptyWordBoundary|syntax.EmptyNoWordBoundary) != 0
 	})
-}
-
-func isASCII[Text string | []byte](text Text) bool {
-	for i := range len(text) {
-		if text[i] >= utf8.RuneSelf {
-			return false
-		}
-	}
-	return true
 }

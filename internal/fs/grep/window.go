@@ -18,8 +18,6 @@ type span struct{ usual, widest int }
 // and can widen to a line of a minified bundle, since only whole lines are prefiltered.
 var fileSpan = span{usual: 128 << 10, widest: 4 << 20}
 
-var errBinary = errors.New("is a binary file")
-
 // A window slides over a file's text, so that memory does not grow with the
 // file or its lines. The text always ends in a newline, unless it is empty.
 type window struct {
@@ -72,11 +70,12 @@ func (w *window) open(file *sandbox.File, name, encoding string) error {
 
 func (w *window) start(source io.Reader) error {
 	w.source, w.text, w.last = source, w.text[:0], false
-	return w.setWidth(w.span.usual)
+	return w.resize(w.span.usual)
 }
 
-func (w *window) setWidth(width int) error {
-	w.width, w.text = width, slices.Grow(w.text, width+len("\n")-len(w.text))
+func (w *window) resize(width int) error {
+	w.width = width
+	w.text = slices.Grow(w.text, width+len("\n")-len(w.text))
 	return w.slide(0)
 }
 
@@ -86,7 +85,8 @@ func (w *window) slide(n int) error {
 	for !w.last && len(w.text) < w.width {
 		n, err := w.source.Read(w.text[len(w.text):w.width])
 		w.text = w.text[:len(w.text)+n]
-		if w.last = errors.Is(err, io.EOF); err != nil && !w.last {
+		w.last = errors.Is(err, io.EOF)
+		if err != nil && !w.last {
 			return err
 		}
 	}
@@ -104,7 +104,8 @@ type sizedFile struct {
 
 func (f *sizedFile) Read(p []byte) (int, error) {
 	n, err := f.file.Read(p)
-	if f.left -= int64(n); err == nil && f.left == 0 && n < len(p) {
+	f.left -= int64(n)
+	if err == nil && f.left == 0 && n < len(p) {
 		err = io.EOF
 	}
 	return n, err

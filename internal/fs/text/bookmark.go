@@ -11,7 +11,7 @@ type Bookmark struct {
 }
 
 // Nearer the start than this, a scan is too cheap to be worth avoiding.
-var leastBookmark int64 = 1 << 20
+var minBookmark int64 = 1 << 20
 
 // nearest returns the window's bookmark if it is on the way to the window, else the start.
 func (s *Source) nearest(w Window) Bookmark {
@@ -24,11 +24,12 @@ func (s *Source) nearest(w Window) Bookmark {
 
 // advance moves a bookmark on to a position, or returns none.
 func (s *Source) advance(ctx context.Context, mark Bookmark, to Position) Bookmark {
-	if to.at < leastBookmark || s.Encoding.Name == "iso-2022-jp" { // what its bytes mean depends on earlier escapes
+	if to.at < minBookmark || s.Encoding.Name == "iso-2022-jp" { // What its bytes mean depends on earlier escapes.
 		return Bookmark{}
 	}
 	left := to.at - mark.at
-	if mark.Position = to; s.Encoding.IsUTF8() {
+	mark.Position = to
+	if s.Encoding.IsUTF8() {
 		mark.stored += left
 		return mark
 	}
@@ -40,7 +41,8 @@ func (s *Source) advance(ctx context.Context, mark Bookmark, to Position) Bookma
 		if made == 0 || ctx.Err() != nil {
 			return Bookmark{}
 		}
-		left, mark.stored = left-int64(made), mark.stored+int64(used)
+		left -= int64(made)
+		mark.stored += int64(used)
 	}
 	return mark
 }

@@ -1,9 +1,12 @@
 // Package text turns files' bytes into text and back. Nothing is guessed:
 // a file's encoding is what its byte order mark says, else the one named, else UTF-8.
+//
+// An [Encoding] converts bytes. A [Source] reads a text of any size a [Page] at a time.
 package text
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -16,7 +19,8 @@ import (
 // HeadSize is how much of a file's start [EncodingOf] and [Encoding.IsBinary] look at.
 const HeadSize = 8 << 10
 
-// An Encoding is how one file stores its text.
+// An Encoding is how one file stores its text. It is a plain value, safe for
+// concurrent use. The zero value passes bytes through, as UTF-8 does.
 type Encoding struct {
 	Name string // the WHATWG name, such as "utf-8" or "gbk"
 	BOM  string // the mark that the file starts with, if any; the methods take the bytes after it
@@ -37,10 +41,7 @@ func EncodingOf(head []byte, name string) (Encoding, error) {
 			return e, nil
 		}
 	}
-	if name == "" {
-		return Encoding{Name: "utf-8"}, nil
-	}
-	codec, err := htmlindex.Get(name)
+	codec, err := htmlindex.Get(cmp.Or(name, "utf-8"))
 	if err != nil || codec == encoding.Replacement {
 		return Encoding{}, fmt.Errorf("unknown encoding %q; use a name such as utf-8, utf-16le, windows-1252, latin1, gbk, big5, shift_jis or euc-kr", name)
 	}

@@ -35,30 +35,32 @@ type Page struct {
 func (s *Source) Read(ctx context.Context, w Window) (Page, error) {
 	raw, from, mark := s.head[len(s.Encoding.BOM):], Start, s.nearest(w)
 	if w.From != Start || int64(len(s.head)) < s.size || !s.Encoding.IsUTF8() {
-		var r io.Reader
-		var err error
-		if r, from, err = s.seek(ctx, mark, w.From); err != nil {
+		r, reached, err := s.seek(ctx, mark, w.From)
+		if err != nil {
 			return Page{}, err
 		}
+		from = reached
 		if raw, err = readAhead(r, w, s.size-from.at); err != nil {
 			return Page{}, err
 		}
 	}
 	wanted := raw
 	if w.Lines > 0 {
-		wanted = firstLines(raw, w.Lines)
+		wanted = FirstLines(raw, w.Lines)
 	}
 	shown, used, invalid := fit(wanted, from, w)
-	page := s.page(shown, invalid)
-	if page.From, page.More = from, used < len(raw); page.More {
+	page := s.page(shown, invalid, from)
+	page.More = used < len(raw)
+	if page.More {
 		page.Next = from.after(raw[:used])
 		page.Bookmark = s.advance(ctx, mark, page.Next)
 	}
 	return page, nil
 }
 
-func (s *Source) page(shown []byte, invalid bool) Page {
+func (s *Source) page(shown []byte, invalid bool, from Position) Page {
 	return Page{
+		From:    from,
 		Text:    unsafe.String(unsafe.SliceData(shown), len(shown)), // nothing writes to these bytes again
 		Invalid: invalid || !s.Encoding.IsUTF8() && bytes.ContainsRune(shown, utf8.RuneError),
 	}
@@ -66,20 +68,22 @@ func (s *Source) page(shown []byte, invalid bool) Page {
 
 // readAhead reads a little more than the window can show, which tells whether more follows.
 func readAhead(r io.Reader, w Window, likelySize int64) ([]byte, error) {
-	most := w.Budget + utf8.UTFMax
-	step := int(min(max(likelySize, 0)+1, int64(most)))
+	limit := w.Budget + utf8.UTFMax
+	step := int(min(max(likelySize, 0)+1, int64(limit)))
 	if w.Lines > 0 {
 		step = min(step, HeadSize)
 	}
 	var raw []byte
-	for ; step > 0 && (w.Lines == 0 || len(firstLines(raw, w.Lines)) == len(raw)); step = min(len(raw), most-len(raw)) {
+	for step > 0 && (w.Lines == 0 || len(FirstLines(raw, w.Lines)) == len(raw)) {
 		raw = slices.Grow(raw, step)
 		n, err := io.ReadFull(r, raw[len(raw):len(raw)+step])
-		if raw = raw[:len(raw)+n]; errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		raw = raw[:len(raw)+n]
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			break
 		} else if err != nil {
 			return nil, err
 		}
+		step = min(len(raw), limit-len(raw))
 	}
 	return raw, nil
 }
@@ -106,9 +110,12 @@ func fit(raw []byte, from Position, w Window) (shown []byte, used int, invalid b
 		if taken < len(line) && used > 0 || taken == 0 {
 			break
 		}
-		split := taken - word.Start(line, taken, taken/4)
-		longer, taken = longer[:len(longer)-split], taken-split
-		if shown, used, invalid, number = longer, used+taken, invalid || replaced, number+1; taken < len(line) {
+		cut := word.Start(line, taken, taken/4) // A line that is split ends between words.
+		shown = longer[:len(longer)-(taken-cut)]
+		used += cut
+		invalid = invalid || replaced
+		number++
+		if cut < len(line) {
 			break
 		}
 	}
@@ -125,7 +132,9 @@ func appendValid(shown, raw []byte, limit int) (_ []byte, taken int, replaced bo
 		if len(shown)+utf8.RuneLen(r) > limit {
 			break
 		}
-		shown, taken, replaced = utf8.AppendRune(shown, r), taken+size, replaced || r == utf8.RuneError && size == 1
+		shown = utf8.AppendRune(shown, r)
+		taken += size
+		replaced = replaced || r == utf8.RuneError && size == 1
 	}
 	return shown, taken, replaced
 }

@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-func init() { leastBookmark = 1 } // so that short texts get bookmarks
+func init() { minBookmark = 1 } // so that short texts get bookmarks
 
 // drawSource returns a text, stored in some encoding, and the lines that it should read as.
 func drawSource(t *rapid.T) (*Source, []string) {

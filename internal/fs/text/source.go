@@ -12,6 +12,7 @@ import (
 const scanSize = 128 << 10
 
 // A Source is text of any size that is read a [Page] at a time, in memory that depends only on the page.
+// It keeps no state between reads, and serves for as long as its caller keeps the stored bytes open.
 type Source struct {
 	Encoding Encoding
 
@@ -37,6 +38,7 @@ type Position struct {
 // Start is where every text starts.
 var Start = Position{Line: 1}
 
+// after returns the position that follows some text.
 func (p Position) after(passed []byte) Position {
 	p.at += int64(len(passed))
 	p.Byte += len(passed)
@@ -76,8 +78,9 @@ func scan(ctx context.Context, r *bufio.Reader, here, target Position) (Position
 			return here, err
 		}
 		switch {
+		case here.Line+bytes.Count(chunk, newline) < target.Line: // Counting is much quicker than finding each line.
 		case here.Line < target.Line:
-			chunk = firstLines(chunk, target.Line-here.Line)
+			chunk = FirstLines(chunk, target.Line-here.Line)
 		case here.Byte == target.Byte:
 			return here, nil
 		default:
@@ -92,6 +95,7 @@ func scan(ctx context.Context, r *bufio.Reader, here, target Position) (Position
 	return here, ctx.Err()
 }
 
+// pastEnd explains that the text ends before the target.
 func pastEnd(end, target Position) error {
 	if end.Line == target.Line && end.Byte > 0 {
 		return fmt.Errorf("line %d has only %d bytes, and is the last", end.Line, end.Byte)
@@ -100,21 +104,17 @@ func pastEnd(end, target Position) error {
 }
 
 // linesBegun counts the lines before a position. A final newline ends a line and begins none.
-func (p Position) linesBegun() int {
-	if p.Byte == 0 {
-		return p.Line - 1
-	}
-	return p.Line
-}
+func (p Position) linesBegun() int { return p.Line - 1 + min(p.Byte, 1) }
 
-// firstLines returns the first count lines of text, or all of it.
-func firstLines(text []byte, count int) []byte {
-	if count > len(text) || bytes.Count(text, newline) < count {
-		return text
-	}
+// FirstLines returns the first count lines of text, or all of it.
+func FirstLines(text []byte, count int) []byte {
 	end := 0
-	for range count {
-		end += bytes.IndexByte(text[end:], '\n') + 1
+	for ; count > 0; count-- {
+		length := bytes.IndexByte(text[end:], '\n') + 1
+		if length == 0 {
+			return text
+		}
+		end += length
 	}
 	return text[:end]
 }

@@ -22,13 +22,13 @@ func (s *Source) Tail(ctx context.Context, w Window) (page Page, skipped int, er
 	}
 	if last, count := lastLines(raw, w.Lines, w.Budget, 0); !w.Numbered && (count == w.Lines || whole && len(last) == len(raw)) {
 		shown, _, invalid := fit(last, Start, w)
-		return s.page(shown, invalid), 0, nil
+		return s.page(shown, invalid, Position{}), 0, nil
 	}
 	end, err := scan(ctx, bufio.NewReaderSize(s.reader(0), scanSize), Start, Position{Line: math.MaxInt})
-	total, numberSize := end.linesBegun(), 0
 	if !errors.Is(err, io.EOF) {
 		return Page{}, 0, err
 	}
+	total, numberSize := end.linesBegun(), 0
 	if w.Numbered {
 		numberSize = len(strconv.Itoa(total)) + 1
 	}
@@ -40,9 +40,7 @@ func (s *Source) Tail(ctx context.Context, w Window) (page Page, skipped int, er
 		return page, skipped, err
 	}
 	shown, _, invalid := fit(last, w.From, w)
-	page = s.page(shown, invalid)
-	page.From = w.From
-	return page, skipped, nil
+	return s.page(shown, invalid, w.From), skipped, nil
 }
 
 // end returns whole lines from the end of the text: all that the window could show, and maybe more.
@@ -50,7 +48,8 @@ func (s *Source) end(w Window) (raw []byte, whole bool, err error) {
 	size := s.size - int64(len(s.Encoding.BOM))
 	for length := int64(HeadSize); ; length *= 2 {
 		skip := max(size-length, 0) &^ 1 // UTF-16 comes in pairs
-		if raw, err = io.ReadAll(s.reader(skip)); err != nil || skip == 0 {
+		raw, err = io.ReadAll(s.reader(skip))
+		if err != nil || skip == 0 {
 			return raw, true, err
 		}
 		_, lines, _ := bytes.Cut(raw, newline) // every encoding is back in step after a newline
@@ -67,7 +66,8 @@ func lastLines(raw []byte, limit, budget, extra int) (last []byte, count int) {
 	for ; start > 0 && count < limit; count++ {
 		line := raw[bytes.LastIndexByte(raw[:start-1], '\n')+1 : start]
 		shown, _, _ = appendValid(shown[:0], line, math.MaxInt)
-		if budget -= len(shown) + extra; budget < 0 {
+		budget -= len(shown) + extra
+		if budget < 0 {
 			break
 		}
 		start -= len(line)
