@@ -1,19 +1,19 @@
 // Package index remembers, in memory, which names each folder holds and which trigrams
 // each file holds, so that a search can pass over most of a tree for the price of a stat each.
 //
-// It is never stale, because it watches nothing and assumes nothing: every search still
+// It is never stale, and needs no watcher for that: every search still
 // stats every folder and file, and what is remembered counts only while their identity,
 // size, mtime and ctime are what they were. No program can set a ctime back.
 package index
 
 import (
 	"log/slog"
-	"maps"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/mcptrio/mcptrio/internal/platform/fstype"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
@@ -25,11 +25,13 @@ const (
 	restTime   = time.Minute // after a build that could add little
 
 	openCost  = 16 << 10 // opening a file takes as long as reading this many bytes
-	leastCost = 64 << 20 // a search that reads less is quick as it is
+	minCost   = 64 << 20 // a search that reads less is quick as it is
 	entrySize = 160      // a map's slot, with its share of the empty ones
 )
 
-// An Index is safe for concurrent use.
+// An Index holds a [Summary] of each file that large searches have read. A server makes one
+// with [New], and shares it between goroutines. It fills itself in the background, one [Build]
+// at a time, and frees its memory after ten minutes without a search, so it needs no closing.
 type Index struct {
 	limit int64
 	inUse atomic.Bool // entries is not nil; it spares each file of a search a turn at the lock
@@ -40,7 +42,7 @@ type Index struct {
 	builds    uint32
 	building  bool
 	restUntil time.Time
-	idle      *time.Timer
+	idle      *time.Timer // drops entries; it runs for as long as they are not nil
 }
 
 type entry struct {
@@ -49,6 +51,7 @@ type entry struct {
 	build uint32 // the last that came across the file
 }
 
+// A stamp changes whenever its file or folder does.
 type stamp struct{ size, modified, changed int64 }
 
 func stampOf(info *sandbox.Info) stamp {
@@ -59,8 +62,11 @@ func (e *entry) bytes() int64 { return entrySize + 8*int64(len(e.filter)) }
 
 // New returns an empty index that may add memory bytes to the process; 0 keeps it empty.
 func New(memory int64) *Index {
-	return &Index{limit: memory / 20 * 11} // the rest is for listings, and the garbage between collections
+	return &Index{limit: memory / 20 * 11} // The rest is for listings, and the garbage between collections.
 }
+
+// Trusts reports whether a folder is on a file system whose ctime shows every change.
+func Trusts(dir *sandbox.Dir) bool { return fstype.Of(dir.Fd()).ExactCtime }
 
 // Lookup returns the summary of a file, if there is one and the file has not changed since.
 func (x *Index) Lookup(dir *sandbox.Dir, name string) (Summary, bool) {
@@ -94,14 +100,15 @@ func settled(info *sandbox.Info, now time.Time) bool {
 func (x *Index) Searched(cost int64, fill func(*Build)) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.idle != nil {
+	if x.entries != nil {
 		x.idle.Reset(idleTime)
 	}
-	if cost < leastCost || x.limit == 0 || x.building || time.Now().Before(x.restUntil) {
+	if cost < minCost || x.limit == 0 || x.building || time.Now().Before(x.restUntil) {
 		return
 	}
 	if x.entries == nil {
 		x.entries = map[sandbox.FileID]entry{}
+		x.idle = time.AfterFunc(idleTime, x.drop)
 		x.inUse.Store(true)
 	}
 	x.builds++
@@ -153,6 +160,7 @@ func (b *Build) Add(dir *sandbox.Dir, name string, summarise func(*sandbox.File)
 	}
 }
 
+// wants reports whether a file should be read. It marks one that is up to date as seen by this build.
 func (b *Build) wants(info *sandbox.Info) bool {
 	x := b.index
 	x.mu.Lock()
@@ -175,7 +183,7 @@ func showsChanges(dir *sandbox.Dir, name string, info *sandbox.Info) bool {
 	if err != nil {
 		return false
 	}
-	defer file.Close() // which lets writers in again at once
+	defer file.Close() // Closing lets writers in again at once.
 	return showsMappedWrites(dir, file)
 }
 
@@ -191,7 +199,8 @@ func (b *Build) store(info *sandbox.Info, summary Summary) {
 		b.full = true
 		return
 	}
-	x.entries[info.ID], x.size = e, size
+	x.entries[info.ID] = e
+	x.size = size
 	b.added += Cost(info, time.Now())
 }
 
@@ -201,19 +210,15 @@ func (b *Build) finish() {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	before := x.size
-	if b.full {
-		maps.DeleteFunc(x.entries, func(_ sandbox.FileID, e entry) bool {
-			if e.build != b.number {
-				x.size -= e.bytes()
-			}
-			return e.build != b.number
-		})
+	for id, e := range x.entries {
+		if b.full && e.build != b.number {
+			x.size -= e.bytes()
+			delete(x.entries, id)
+		}
 	}
-	if b.added < leastCost && x.size == before {
+	if b.added < minCost && x.size == before {
 		x.restUntil = time.Now().Add(restTime)
 	}
-	if x.building = false; x.idle == nil {
-		x.idle = time.AfterFunc(idleTime, x.drop)
-	}
+	x.building = false
 	x.idle.Reset(idleTime)
 }

@@ -60,11 +60,11 @@ func search(t *testing.T, x *Index, dir *sandbox.Dir, cost int64, names, want st
 func TestWhenFilesAreIndexed(t *testing.T) {
 	withFiles(t, func(t *testing.T, dir *sandbox.Dir) {
 		x := New(1 << 20)
-		search(t, x, dir, leastCost, "a b", "") // too new
+		search(t, x, dir, minCost, "a b", "") // too new
 		time.Sleep(restTime)
-		search(t, x, dir, leastCost-1, "a b", "") // too small a tree
-		search(t, New(0), dir, leastCost, "a b", "")
-		search(t, x, dir, leastCost, "a b", "a b")
+		search(t, x, dir, minCost-1, "a b", "") // too small a tree
+		search(t, New(0), dir, minCost, "a b", "")
+		search(t, x, dir, minCost, "a b", "a b")
 		for range 2 {
 			time.Sleep(idleTime - time.Second)
 			search(t, x, dir, 0, "", "a b")
@@ -78,10 +78,10 @@ func TestMemoryLimit(t *testing.T) {
 	withFiles(t, func(t *testing.T, dir *sandbox.Dir) {
 		x := New(5 * entrySize) // room for two
 		time.Sleep(restTime)
-		search(t, x, dir, leastCost, "a b c", "a b")
+		search(t, x, dir, minCost, "a b c", "a b")
 		time.Sleep(restTime)
-		search(t, x, dir, leastCost, "b d", "b") // makes room for the tree now in use
-		search(t, x, dir, leastCost, "b d", "b d")
+		search(t, x, dir, minCost, "b d", "b") // makes room for the tree now in use
+		search(t, x, dir, minCost, "b d", "b d")
 	})
 }
 
@@ -94,6 +94,6 @@ func TestFileOpenForWritingIsLeftOut(t *testing.T) {
 		must(t, err)
 		defer writer.Close()
 		time.Sleep(restTime)
-		search(t, New(1<<20), dir, leastCost, "a b", "b")
+		search(t, New(1<<20), dir, minCost, "a b", "b")
 	})
 }

@@ -11,7 +11,7 @@ import (
 
 // Listings remembers what folders hold. A listing counts only while its folder's
 // ctime is what it was, and making, removing or renaming an entry moves that.
-// It is safe for concurrent use, and a nil one remembers nothing.
+// It is safe for concurrent use, and empties itself after ten idle minutes. A nil one remembers nothing.
 type Listings struct {
 	limit  int64
 	walked atomic.Bool
@@ -76,20 +76,13 @@ func (l *Listings) List(box *sandbox.Sandbox, dir *sandbox.Dir) (sandbox.Listing
 	return listing, err
 }
 
-// keep copies entries, whose names would hold on to all of the kernel's records.
+// keep copies entries, whose names would otherwise hold on to all of the kernel's records, and counts their size.
 func (f *folder) keep(entries []sandbox.DirEntry) []sandbox.DirEntry {
-	const dirEntrySize = 24
-	length := 0
-	for _, entry := range entries {
-		length += len(entry.Name)
-	}
-	f.bytes += int64(length + dirEntrySize*len(entries))
-	var names strings.Builder
-	names.Grow(length)
+	const dirEntrySize = 32 // with the padding of its name
 	kept := make([]sandbox.DirEntry, len(entries))
 	for i, entry := range entries {
-		names.WriteString(entry.Name)
-		kept[i] = sandbox.DirEntry{Name: names.String()[names.Len()-len(entry.Name):], Type: entry.Type}
+		kept[i] = sandbox.DirEntry{Name: strings.Clone(entry.Name), Type: entry.Type}
+		f.bytes += int64(dirEntrySize + len(entry.Name))
 	}
 	return kept
 }
@@ -104,7 +97,8 @@ func (l *Listings) find(key folderKey, now time.Time) *folder {
 func (l *Listings) store(key folderKey, f *folder) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.forget(key); f.bytes > l.limit {
+	l.forget(key)
+	if f.bytes > l.limit {
 		return
 	}
 	if l.folders == nil {
@@ -112,12 +106,12 @@ func (l *Listings) store(key folderKey, f *folder) {
 		time.AfterFunc(idleTime, l.dropIfIdle)
 	}
 	// Forgetting the oldest would leave nothing of use for a tree that is too large; a map's order is random.
-	if l.size += f.bytes; l.size > l.limit {
-		for other := range l.folders {
-			if l.forget(other); l.size <= l.limit {
-				break
-			}
+	l.size += f.bytes
+	for other := range l.folders {
+		if l.size <= l.limit {
+			break
 		}
+		l.forget(other)
 	}
 	l.folders[key] = f
 }

@@ -3,7 +3,6 @@ package index
 import (
 	"math/bits"
 	"slices"
-	"sync"
 )
 
 // A Summary is what the index knows of a file's content. The zero value rules nothing out.
@@ -30,18 +29,12 @@ func hash(window uint32) uint32 {
 	return uint32(uint64(window&0xffffff|0x202020) * 0x9e3779b97f4a7c15 >> 32)
 }
 
-// Trigrams gathers the filter of one file.
+// Trigrams gathers the filter of one file, on one goroutine.
 type Trigrams struct{ filter []uint64 }
-
-var spareTrigrams = sync.Pool{New: func() any { return new(Trigrams) }}
 
 // NewTrigrams starts the filter of a file of about the given size.
 func NewTrigrams(size int64) *Trigrams {
-	t := spareTrigrams.Get().(*Trigrams)
-	words := min(1<<bits.Len64(uint64(size/32)), maxFilterWords)
-	t.filter = slices.Grow(t.filter[:0], words)[:words]
-	clear(t.filter)
-	return t
+	return &Trigrams{make([]uint64, min(1<<bits.Len64(uint64(size/32)), maxFilterWords))}
 }
 
 // Add takes the next piece of the file's text.
@@ -60,7 +53,6 @@ func (t *Trigrams) Add(text []byte) {
 
 // Summary ends the use of t. It folds the filter in half for as long as it stays sparse enough.
 func (t *Trigrams) Summary() Summary {
-	defer spareTrigrams.Put(t)
 	filter := t.filter
 	for half := len(filter) / 2; half > 0; half /= 2 {
 		set := 0
@@ -87,11 +79,8 @@ func NewQuery(sets [][]string) Query {
 	for i, set := range sets {
 		for _, text := range set {
 			var hashes []uint32
-			var window uint32
-			for at, b := range []byte(text) {
-				if window = window<<8 | uint32(b); at >= Overlap {
-					hashes = append(hashes, hash(window))
-				}
+			for ; len(text) > Overlap; text = text[1:] {
+				hashes = append(hashes, hash(uint32(text[0])<<16|uint32(text[1])<<8|uint32(text[2])))
 			}
 			query[i] = append(query[i], hashes)
 		}

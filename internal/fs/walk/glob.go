@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -49,15 +50,13 @@ func ParseGlob(text string) (Glob, error) {
 	if hasTooManyCombinations(pattern) {
 		return Glob{}, fmt.Errorf("the braces of %.200q make more than %d combinations; use * for some of them", text, maxCombinations)
 	}
-	if pattern == "" {
-		return Glob{}, nil
-	}
+	g := Glob{selective: pattern != "", dirOnly: dirOnly, negated: negated}
 	if !strings.Contains(pattern, "/") {
 		pattern = anyDepth + "/" + pattern
 	}
-	g := Glob{selective: true, dirOnly: dirOnly, negated: negated}
+	caseSensitive := strings.ContainsFunc(replaceExtensions(pattern, strings.ToLower), unicode.IsUpper)
 	for _, branch := range expandPaths(strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")) {
-		g.add(parseSegments(branch, hasCapital(pattern)))
+		g.add(parseSegments(branch, caseSensitive))
 	}
 	return g, nil
 }
@@ -69,7 +68,7 @@ func parseSegments(pattern string, caseSensitive bool) (next *segment) {
 		if caseSensitive && next == nil {
 			foldCase = extensionInEitherCase
 		} else if caseSensitive {
-			foldCase = strings.Clone
+			foldCase = func(text string) string { return text }
 		}
 		next = &segment{
 			text:      text,
@@ -158,11 +157,8 @@ func (g *Glob) add(s *segment) {
 }
 
 func (s *segment) matches(name string) bool {
-	switch {
-	case s.exact:
+	if s.exact || !strings.HasSuffix(strings.ToLower(name), s.suffix) {
 		return name == s.text
-	case !strings.HasSuffix(strings.ToLower(name), s.suffix):
-		return false
 	}
 	return doublestar.MatchUnvalidated(s.pattern, name) || strings.ContainsAny(name, "[{") && doublestar.MatchUnvalidated(s.orLiteral, name)
 }

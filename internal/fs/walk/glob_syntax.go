@@ -41,11 +41,6 @@ func replaceExtensions(pattern string, replace func(extension string) string) st
 	})
 }
 
-// hasCapital reports whether a glob has a capital letter outside its extension.
-func hasCapital(pattern string) bool {
-	return strings.ContainsFunc(replaceExtensions(pattern, strings.ToLower), unicode.IsUpper)
-}
-
 func extensionInEitherCase(pattern string) string { return replaceExtensions(pattern, inEitherCase) }
 
 // inEitherCase turns each letter outside a class into a class of its cases.
@@ -101,17 +96,12 @@ var quoteGroups = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, `\]`, `\]`, `\{`, 
 // If that makes too many combinations, they stand only for their text.
 func withLiteralGroups(pattern string) string {
 	var result strings.Builder
-	var opened []int // where each brace that is still open stands
 	for _, at := range tokens().FindAllStringIndex(pattern, -1) {
 		token := pattern[at[0]:at[1]]
-		switch {
-		case token[0] == '[' && len(token) > 1:
+		if token == "{" {
+			token = `{\{` + quoteGroups.Replace(splitOutsideBraces(pattern[at[1]:], "}")[0]) + `\},`
+		} else if token[0] == '[' && len(token) > 1 {
 			token = "{[" + quoteGroups.Replace(token[1:len(token)-1]) + "]," + quoteGroups.Replace(token) + "}"
-		case token == "{":
-			opened = append(opened, at[0])
-		case token == "}" && len(opened) > 0:
-			token = "," + quoteGroups.Replace(pattern[opened[len(opened)-1]:at[1]]) + "}"
-			opened = opened[:len(opened)-1]
 		}
 		result.WriteString(token)
 	}

@@ -38,26 +38,32 @@ func RulesIn(box *sandbox.Sandbox, path string) Rules {
 	defer func() { _ = dir.Close() }()
 	has := func(name string) bool {
 		_, err := dir.Stat(name)
-		return err == nil || name == ignoreName // which Stat refuses if the policy lists types
+		return err == nil || name == ignoreName // Stat refuses that name if the policy lists types.
 	}
 	var rules Rules
 	if !has(gitFolder) {
 		rules = rulesAbove(box, top)
 	}
 	rules = rules.enter(box, "", dir, has)
-	for name := range strings.FieldsFuncSeq(path[len(top):], func(r rune) bool { return r == filepath.Separator }) {
+	for _, name := range namesBetween(top, path) {
 		inner, err := dir.OpenDir(name)
 		if err != nil {
 			return Rules{partial: isFault(err)}
 		}
 		_ = dir.Close()
-		dir, rules.off = inner, rules.off || rules.Ignores(name, true)
+		dir = inner
+		rules.off = rules.off || rules.Ignores(name, true)
 		rules = rules.enter(box, name, dir, has)
 	}
 	return rules
 }
 
-// Ignores reports whether git ignores a name in the folder. It always does .git.
+// namesBetween returns the names that lead from a folder to a path below it.
+func namesBetween(top, path string) []string {
+	return strings.FieldsFunc(path[len(top):], func(r rune) bool { return r == filepath.Separator })
+}
+
+// Ignores reports whether git ignores a name in the folder. It always ignores .git.
 func (r Rules) Ignores(name string, isDir bool) bool {
 	for file := r.last; file != nil && !r.off; file = file.outer {
 		if file.hints.mayMatch(file.pathTo(r.dir), name) {
@@ -89,6 +95,7 @@ func (r Rules) enter(box *sandbox.Sandbox, name string, dir *sandbox.Dir, has fu
 // repository of dotfiles do. Such rules say nothing about which files are worth a search.
 func (r Rules) ignoresAnyName() bool { return r.Ignores("any name.at all", false) }
 
+// readBelow reads the file that a chain of names leads to, following no link.
 func readBelow(dir *sandbox.Dir, names ...string) ([]byte, error) {
 	if len(names) > 1 {
 		inner, err := dir.OpenDir(names[0])
@@ -98,7 +105,11 @@ func readBelow(dir *sandbox.Dir, names ...string) ([]byte, error) {
 		defer inner.Close()
 		return readBelow(inner, names[1:]...)
 	}
-	file, err := dir.OpenAnyType(names[0])
+	return readLimited(dir.OpenAnyType(names[0]))
+}
+
+// readLimited reads and closes a file that has just been opened, or passes on the error of opening it.
+func readLimited(file io.ReadCloser, err error) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -106,6 +117,7 @@ func readBelow(dir *sandbox.Dir, names ...string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, maxIgnoreSize))
 }
 
+// An ignoreFile is the rules of one file, linked to those that it overrules.
 type ignoreFile struct {
 	outer *ignoreFile
 	dir   string
@@ -114,7 +126,8 @@ type ignoreFile struct {
 
 // with adds an ignore file. One that is missing or forbidden hides nothing.
 func (r Rules) with(content []byte, err error) Rules {
-	if r.partial = r.partial || isFault(err); len(content) > 0 {
+	r.partial = r.partial || isFault(err)
+	if len(content) > 0 {
 		r.last = &ignoreFile{outer: r.last, dir: r.dir, ruleSet: parseRules(content)}
 	}
 	return r
@@ -122,7 +135,7 @@ func (r Rules) with(content []byte, err error) Rules {
 
 func (f *ignoreFile) pathTo(dir string) string { return strings.TrimPrefix(dir[len(f.dir):], "/") }
 
-// ignores gives the word of the innermost file that has a rule for the name.
+// ignores returns the verdict of the innermost file that has a rule for the name.
 func (f *ignoreFile) ignores(dir, name string, isDir bool) bool {
 	matcher := f.forFiles
 	if isDir {

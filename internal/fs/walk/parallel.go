@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"sync"
 
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
@@ -26,18 +27,16 @@ const (
 )
 
 // Cores returns how many goroutines can work at once.
+//
+// The first call gives the whole process one processor more than that. With none idle, Go's
+// scheduler interrupts the workers every 20 µs, to take theirs away during system calls.
 var Cores = sync.OnceValue(func() int {
-	defer addIdleProcessor()
-	return runtime.GOMAXPROCS(0)
-})
-
-// addIdleProcessor changes the whole process. With no processor idle, Go's scheduler
-// interrupts the workers every 20 µs, to take theirs away during system calls.
-func addIdleProcessor() {
+	cores := runtime.GOMAXPROCS(0)
 	if os.Getenv("GOMAXPROCS") == "" {
-		runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
+		runtime.GOMAXPROCS(cores + 1)
 	}
-}
+	return cores
+})
 
 // Parallel visits every entry below the start, or the start itself if that is a
 // file. If ctx ends, it still runs the reports that it has, and returns ctx's error.
@@ -49,22 +48,17 @@ func (t Tree) Parallel(ctx context.Context, visit Visit) (*Skipped, error) {
 	defer entry.Close()
 	w := &walker{tree: &t, ctx: ctx, visit: visit}
 	if entry.Exists && !entry.Info.Mode.IsDir() {
-		parent, _ := entry.Parent() // what exists has one
+		parent, _ := entry.Parent() // Whatever exists has a parent.
 		if report := visit(&Folder{Dir: parent}, sandbox.DirEntry{Name: entry.Name(), Type: entry.Info.Mode.Type()}); report != nil {
 			report(&w.skipped)
 		}
 		return &w.skipped, ctx.Err()
 	}
-	dir, err := entry.OpenDir()
+	top, err := t.start()
 	if err != nil {
 		return nil, err
 	}
-	t.Listings = t.Listings.ForWalk()
-	top, err := t.read(nil, "", dir)
-	if err != nil {
-		return nil, err
-	}
-	w.skipped.addAll(top.skips)
+	w.skipped = top.skipped
 	for _, task := range divide(top) {
 		w.tasks.PushBack(task)
 	}
@@ -81,8 +75,8 @@ func (t Tree) Parallel(ctx context.Context, visit Visit) (*Skipped, error) {
 	return &w.skipped, ctx.Err()
 }
 
-// A walker keeps the unfinished tasks in path order. Workers take the earliest,
-// so reports flow steadily, and only the folders near the front are open.
+// A walker is one call of [Tree.Parallel]. It keeps the unfinished tasks in path order.
+// Workers take the earliest, so reports flow steadily, and only the folders near the front are open.
 type walker struct {
 	tree  *Tree
 	ctx   context.Context
@@ -99,32 +93,29 @@ type walker struct {
 
 // A task is a run of entries in one folder. Only the last can be a subfolder.
 type task struct {
-	folder  *sharedFolder
+	folder  *Folder
 	entries []sandbox.DirEntry
 	taken   bool
 	later   []Report // of the finished tasks between this one and the next
 }
 
-type sharedFolder struct {
-	*Folder
-	unfinished int // tasks; the last one closes the folder
-}
-
-func divide(f *Folder) []*task {
-	shared, start := &sharedFolder{Folder: f}, 0
-	var tasks []*task
+// divide returns the tasks that cover a folder. It closes one that needs none.
+func divide(f *Folder) (tasks []*task) {
+	start := 0
 	for i, entry := range f.Entries {
 		if entry.Type.IsDir() || i+1-start == batchSize || i+1 == len(f.Entries) {
-			tasks = append(tasks, &task{folder: shared, entries: f.Entries[start : i+1]})
+			tasks = append(tasks, &task{folder: f, entries: f.Entries[start : i+1]})
 			start = i + 1
 		}
 	}
-	if shared.unfinished = len(tasks); len(tasks) == 0 {
+	f.unfinished = len(tasks)
+	if f.unfinished == 0 {
 		_ = f.Dir.Close()
 	}
 	return tasks
 }
 
+// work runs tasks until none is left. It holds the lock except while it runs one.
 func (w *walker) work() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -142,7 +133,7 @@ func (w *walker) work() {
 		var reports []Report
 		var inner []*task
 		if !w.stopped {
-			w.contain(func() {
+			w.catchPanic(func() {
 				w.mu.Unlock()
 				defer w.mu.Lock()
 				reports, inner = w.run(t)
@@ -155,7 +146,7 @@ func (w *walker) work() {
 
 // run visits a task's entries, and returns the tasks of its subfolder if it has one.
 func (w *walker) run(t *task) (reports []Report, inner []*task) {
-	parent := t.folder.Folder
+	parent := t.folder
 	for _, entry := range t.entries {
 		if w.ctx.Err() != nil {
 			return reports, nil
@@ -174,13 +165,13 @@ func (w *walker) run(t *task) (reports []Report, inner []*task) {
 	var f *Folder
 	dir, err := parent.Dir.OpenDir(last.Name)
 	if err == nil {
-		f, err = w.tree.read(parent, last.Name, dir)
+		f, err = w.tree.below(parent, last.Name, dir)
 	}
 	if err != nil {
 		return append(reports, func(s *Skipped) bool { s.AddFailure(parent.Join(last.Name), err); return true }), nil
 	}
-	if skips := f.skips; skips != nil {
-		reports = append(reports, func(s *Skipped) bool { s.addAll(skips); return true })
+	if slices.ContainsFunc(f.skipped[:], func(group Group) bool { return group.Count > 0 }) {
+		reports = append(reports, func(s *Skipped) bool { s.Merge(&f.skipped, ""); return true })
 	}
 	return reports, divide(f)
 }
@@ -188,35 +179,36 @@ func (w *walker) run(t *task) (reports []Report, inner []*task) {
 // finish puts the inner tasks in a task's place, between its own reports and the later ones.
 func (w *walker) finish(element *list.Element, reports []Report, inner []*task) {
 	t := element.Value.(*task)
-	w.pass(element.Prev(), reports)
+	w.deliver(element.Prev(), reports)
 	for _, task := range inner {
 		w.tasks.InsertBefore(task, element)
 	}
 	w.held -= len(t.later)
-	w.pass(element.Prev(), t.later)
+	w.deliver(element.Prev(), t.later)
 	w.tasks.Remove(element)
-	if t.folder.unfinished--; t.folder.unfinished == 0 {
+	t.folder.unfinished--
+	if t.folder.unfinished == 0 {
 		_ = t.folder.Dir.Close()
 	}
 }
 
-// pass leaves reports with the task before them, or runs them if there is none.
-func (w *walker) pass(before *list.Element, reports []Report) {
+// deliver leaves reports with the task before them, or runs them if there is none.
+func (w *walker) deliver(before *list.Element, reports []Report) {
 	if before != nil {
 		t := before.Value.(*task)
 		t.later = append(t.later, reports...)
 		w.held += len(reports)
 		return
 	}
-	w.contain(func() {
+	w.catchPanic(func() {
 		for _, report := range reports {
 			w.stopped = w.stopped || !report(&w.skipped)
 		}
 	})
 }
 
-// contain keeps a panic for the caller's goroutine. On a worker's it would end the process.
-func (w *walker) contain(work func()) {
+// catchPanic keeps a panic for the caller's goroutine. On a worker's it would end the process.
+func (w *walker) catchPanic(work func()) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			w.stopped, w.panicked = true, fmt.Errorf("%v\n%s", cause, debug.Stack())

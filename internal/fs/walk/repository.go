@@ -3,12 +3,11 @@ package walk
 import (
 	"cmp"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
+	"github.com/mcptrio/mcptrio/internal/platform/gitdir"
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
@@ -18,32 +17,23 @@ import (
 // rulesAbove returns the rules that an allowed folder inherits from a repository that starts above it.
 // There are none if that repository ignores the folder, or whatever may be in it.
 func rulesAbove(box *sandbox.Sandbox, root string) Rules {
-	top := repositoryAbove(root)
+	top := gitdir.WorkTreeAbove(root)
 	if top == "" {
 		return Rules{}
 	}
 	rules, dir := Rules{}.startRepository(box, top), top
-	for name := range strings.FieldsFuncSeq(root[len(top):], func(r rune) bool { return r == filepath.Separator }) {
+	for _, name := range namesBetween(top, root) {
 		rules = rules.with(readAnywhere(box, dir, ignoreName))
 		if rules.Ignores(name, true) {
 			return Rules{}
 		}
-		rules.dir, dir = join(rules.dir, name), filepath.Join(dir, name)
+		rules.dir = join(rules.dir, name)
+		dir = filepath.Join(dir, name)
 	}
 	if rules.ignoresAnyName() {
 		return Rules{}
 	}
 	return rules
-}
-
-// repositoryAbove returns the nearest folder above path that holds .git, or "".
-func repositoryAbove(path string) string {
-	for parent := filepath.Dir(path); parent != path; path, parent = parent, filepath.Dir(parent) {
-		if _, err := os.Lstat(filepath.Join(parent, gitFolder)); err == nil {
-			return parent
-		}
-	}
-	return ""
 }
 
 // startRepository drops all rules for those that hold at a repository's top before its .gitignore.
@@ -55,29 +45,16 @@ func (r Rules) startRepository(box *sandbox.Sandbox, top string) Rules {
 			r = r.with(readAnywhere(box, filepath.Dir(personal), filepath.Base(personal)))
 		}
 	}
-	// In a submodule or a linked worktree, .git is a file that names the real folder.
-	shared := folderNamedIn(box, top, gitFolder, "gitdir: ")
-	if shared == "" {
+	read := gitdir.Reader(func(dir, name string) []byte {
+		content, _ := readAnywhere(box, dir, name)
+		return content
+	})
+	linked := read.Linked(top) // as in a submodule or a linked worktree
+	if linked == "" {
 		return r.with(readAnywhere(box, top, gitFolder, "info", "exclude"))
 	}
-	shared = cmp.Or(folderNamedIn(box, shared, "commondir", ""), shared)
-	content, _ := readAnywhere(box, shared, "info", "exclude") // A bad .git file must not make the search count as incomplete.
+	content, _ := readAnywhere(box, read.Common(linked), "info", "exclude") // A bad .git file must not make the search count as incomplete.
 	return r.with(content, nil)
-}
-
-// folderNamedIn returns the path that a file holds after prefix, or "".
-func folderNamedIn(box *sandbox.Sandbox, dir, name, prefix string) string {
-	content, _ := readAnywhere(box, dir, name)
-	path, found := strings.CutPrefix(strings.TrimSpace(string(content)), prefix)
-	switch {
-	case !found || path == "":
-		return ""
-	case !filepath.IsAbs(path):
-		return filepath.Join(dir, path)
-	case !strings.EqualFold(filepath.VolumeName(path), filepath.VolumeName(dir)): // On Windows it could name another machine.
-		return ""
-	}
-	return path
 }
 
 // readAnywhere reads a regular file below a folder. Inside the allowed folders, the policy applies.
@@ -94,12 +71,7 @@ func readAnywhere(box *sandbox.Sandbox, folder string, names ...string) ([]byte,
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
 		return nil, fs.ErrNotExist
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, maxIgnoreSize))
+	return readLimited(os.Open(path))
 }
 
 func isHome(path string) bool {

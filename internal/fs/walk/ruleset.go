@@ -1,6 +1,7 @@
 package walk
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -9,7 +10,8 @@ import (
 	"github.com/git-pkgs/gitignore"
 )
 
-// A ruleSet is the parsed content of an ignore file.
+// A ruleSet is the parsed content of an ignore file. It is safe for concurrent use,
+// and builds its matchers only once a path fits a hint.
 type ruleSet struct {
 	text                 string
 	hints                hints
@@ -45,15 +47,9 @@ func matcherOf(rules string) *gitignore.Matcher {
 }
 
 // withoutFinalSlashes makes the rules that are for folders alone hold for any name.
-func withoutFinalSlashes(rules string) string {
-	lines := strings.Split(rules, "\n")
-	for i, line := range lines {
-		if rule, ok := strings.CutSuffix(strings.TrimRight(line, " \r"), "/"); ok && !strings.HasSuffix(rule, " ") {
-			lines[i] = rule
-		}
-	}
-	return strings.Join(lines, "\n")
-}
+func withoutFinalSlashes(rules string) string { return finalSlash().ReplaceAllString(rules, "$1") }
+
+var finalSlash = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)(^|[^ \n])/[ \r]*$`) })
 
 // A hint is the plain text of one rule, which a path must have to match it.
 // The matcher tries every rule on a path, at many times the cost of the
@@ -90,6 +86,7 @@ func hintsOf(content string) hints {
 	return all
 }
 
+// mayMatch is false only if no rule can ignore the name in dir.
 func (all hints) mayMatch(dir, name string) bool {
 	var path string
 	fits := func(h hint) bool {

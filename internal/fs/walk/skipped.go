@@ -22,23 +22,22 @@ const (
 	reasons
 )
 
-// Skipped says what a walk left out, for each [Reason].
-type Skipped [reasons]struct {
+// Skipped says what a walk left out, for each [Reason]. The zero value is empty.
+type Skipped [reasons]Group
+
+// A Group is what was left out for one reason.
+type Group struct {
 	Count    int
 	Examples []string // the first few paths
 }
 
 const maxExamples = 3
 
-type skip struct {
-	reason Reason
-	path   string
-}
-
 // Add counts a path as left out.
 func (s *Skipped) Add(reason Reason, path string) {
 	group := &s[reason]
-	if group.Count++; path != "" && len(group.Examples) < maxExamples {
+	group.Count++
+	if len(group.Examples) < maxExamples {
 		group.Examples = append(group.Examples, path)
 	}
 }
@@ -65,10 +64,4 @@ func (s *Skipped) AddFailure(path string, err error) {
 // isFault reports whether err is a failure of the system, which may be gone at the next try.
 func isFault(err error) bool {
 	return errors.As(err, new(syscall.Errno)) && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission)
-}
-
-func (s *Skipped) addAll(skips []skip) {
-	for _, skip := range skips {
-		s.Add(skip.reason, skip.path)
-	}
 }

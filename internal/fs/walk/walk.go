@@ -16,7 +16,8 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/sandbox"
 )
 
-// A Tree says what to walk.
+// A Tree says what to walk. A walk works on a copy, so one Tree can serve many, also at once.
+// Each walk closes all that it opened before it returns.
 type Tree struct {
 	Box *sandbox.Sandbox
 	// Listings, if set, spares the reading of folders that have not changed.
@@ -46,9 +47,10 @@ type Folder struct {
 	Entries []sandbox.DirEntry
 	Rules   Rules
 
-	skips   []skip
-	only    Glob // what is left here of the tree's globs
-	exclude []Glob
+	skipped    Skipped
+	only       Glob // what is left here of the tree's globs
+	exclude    []Glob
+	unfinished int // tasks of a parallel walk; the last one closes Dir
 }
 
 // Join returns the path, from the start, of a name in the folder.
@@ -61,59 +63,57 @@ func join(dir, name string) string {
 	return dir + "/" + name
 }
 
-// read lists a subfolder of parent, or the start if parent is nil. The parent may be
-// closed by now. It closes dir if it fails.
-func (t *Tree) read(parent *Folder, name string, dir *sandbox.Dir) (*Folder, error) {
-	listing, err := t.Listings.List(t.Box, dir)
+// start reads the first folder of a walk. It has no ignore rules if they would leave out all that it holds.
+func (t *Tree) start() (*Folder, error) {
+	dir, err := t.Box.OpenDir(t.Path)
 	if err != nil {
-		_ = dir.Close()
 		return nil, err
 	}
-	f := &Folder{Dir: dir, Rules: Rules{off: true}}
-	if parent == nil {
-		f.only = t.Only.among(listing.Entries)
-		for _, glob := range t.Exclude {
-			f.exclude = append(f.exclude, glob.among(listing.Entries))
+	t.Listings = t.Listings.ForWalk()
+	f := &Folder{Dir: dir, only: t.Only, exclude: slices.Clone(t.Exclude)}
+	return f, t.read(f, func(listing sandbox.Listing) Rules {
+		rules := RulesIn(t.Box, dir.Path())
+		if slices.ContainsFunc(listing.Entries, func(e sandbox.DirEntry) bool { return !rules.Ignores(e.Name, e.Type.IsDir()) }) {
+			return rules
 		}
-	} else {
-		f.Path, f.Depth = parent.Join(name), parent.Depth+1
-		f.only = parent.only.below(name).among(listing.Entries)
-		for _, glob := range parent.exclude {
-			f.exclude = append(f.exclude, glob.below(name).among(listing.Entries))
-		}
-	}
-	if !t.IncludeIgnored {
-		f.Rules = t.rules(parent, name, dir, listing)
-	}
-	t.filter(f, listing)
-	return f, nil
+		return Rules{off: true}
+	})
 }
 
-// rules returns the ignore rules of a folder. The start has none if they would ignore all that it holds.
-func (t *Tree) rules(parent *Folder, name string, dir *sandbox.Dir, listing sandbox.Listing) Rules {
-	if parent != nil {
+// below reads a subfolder of parent, which may be closed by now.
+func (t *Tree) below(parent *Folder, name string, dir *sandbox.Dir) (*Folder, error) {
+	f := &Folder{Dir: dir, Path: parent.Join(name), Depth: parent.Depth + 1, only: parent.only.below(name)}
+	for _, glob := range parent.exclude {
+		f.exclude = append(f.exclude, glob.below(name))
+	}
+	return f, t.read(f, func(listing sandbox.Listing) Rules {
 		return parent.Rules.enter(t.Box, name, dir, func(name string) bool {
 			named := func(e sandbox.DirEntry) bool { return e.Name == name }
 			return slices.ContainsFunc(listing.Entries, named) || slices.ContainsFunc(listing.Hidden, named)
 		})
-	}
-	rules := RulesIn(t.Box, dir.Path())
-	if !slices.ContainsFunc(listing.Entries, func(e sandbox.DirEntry) bool { return !rules.Ignores(e.Name, e.Type.IsDir()) }) {
-		return Rules{off: true}
-	}
-	return rules
+	})
 }
 
-// filter divides a listing into the folder's entries and its skips.
-func (t *Tree) filter(f *Folder, listing sandbox.Listing) {
+// read lists a folder, and divides its names into entries and skipped ones. It closes the folder if it fails.
+func (t *Tree) read(f *Folder, rulesFor func(sandbox.Listing) Rules) error {
+	listing, err := t.Listings.List(t.Box, f.Dir)
+	if err != nil {
+		_ = f.Dir.Close()
+		return err
+	}
+	if !t.IncludeIgnored {
+		f.Rules = rulesFor(listing)
+	}
 	if f.Rules.partial {
-		f.skips = append(f.skips, skip{Failed, f.Join(ignoreName)})
-		f.Rules.partial = false // it is not to be counted again in each subfolder
+		f.skipped.Add(Failed, f.Join(ignoreName))
+		f.Rules.partial = false // It is not to be counted again in each subfolder.
 	}
-	for range listing.Hidden {
-		f.skips = append(f.skips, skip{reason: Hidden})
+	f.only = f.only.among(listing.Entries)
+	for i, glob := range f.exclude {
+		f.exclude[i] = glob.among(listing.Entries)
 	}
-	if t.Listings == nil { // no other walk has this listing
+	f.skipped[Hidden].Count = len(listing.Hidden)
+	if t.Listings == nil { // No other walk has this listing, so its memory can be reused.
 		f.Entries = listing.Entries[:0]
 	}
 	for i, e := range listing.Entries {
@@ -123,39 +123,38 @@ func (t *Tree) filter(f *Folder, listing sandbox.Listing) {
 			t.Shared.claimIn(f.Dir, e)
 		case isDir && !f.only.leadsThrough(e.Name), !isDir && !f.only.matches(e.Name, false):
 		case e.Name == gitFolder:
-			f.skips = append(f.skips, skip{Git, f.Join(e.Name)})
+			f.skipped.Add(Git, f.Join(e.Name))
 		case f.Rules.Ignores(e.Name, isDir):
-			f.skips = append(f.skips, skip{Ignored, f.Join(e.Name)})
+			f.skipped.Add(Ignored, f.Join(e.Name))
 		case t.Shared.claimIn(f.Dir, e):
 			f.Entries = append(slices.Grow(f.Entries, len(listing.Entries)-i), e)
 		}
 	}
+	return nil
 }
 
 // BreadthFirst visits the start, then its subfolders, then theirs, each level
 // in path order, until visit returns false or ctx ends.
 func (t Tree) BreadthFirst(ctx context.Context, visit func(*Folder) (goOn bool)) (*Skipped, error) {
-	dir, err := t.Box.OpenDir(t.Path)
-	if err != nil {
-		return nil, err
-	}
-	t.Listings = t.Listings.ForWalk()
-	top, err := t.read(nil, "", dir)
+	top, err := t.start()
 	if err != nil {
 		return nil, err
 	}
 	skipped := new(Skipped)
 	var queue []*Folder
-	see := func(f *Folder) bool {
+	enter := func(f *Folder) (goOn bool) {
 		defer f.Dir.Close()
 		queue = append(queue, f)
-		skipped.addAll(f.skips)
+		skipped.Merge(&f.skipped, "")
 		return visit(f)
 	}
-	for goOn := see(top); goOn && len(queue) > 0; queue = queue[1:] {
+	if !enter(top) {
+		return skipped, nil
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
 		parent := queue[0]
 		for _, entry := range parent.Entries {
-			if !goOn || !entry.Type.IsDir() {
+			if !entry.Type.IsDir() {
 				continue
 			}
 			if ctx.Err() != nil {
@@ -163,15 +162,15 @@ func (t Tree) BreadthFirst(ctx context.Context, visit func(*Folder) (goOn bool))
 			}
 			if f, err := t.reopen(parent, entry.Name); err != nil {
 				skipped.AddFailure(parent.Join(entry.Name), err)
-			} else {
-				goOn = see(f)
+			} else if !enter(f) {
+				return skipped, nil
 			}
 		}
 	}
 	return skipped, nil
 }
 
-// reopen comes down from the root again, since one level of a tree can have
+// reopen opens a subfolder by its whole path, since one level of a tree can have
 // more folders than a process may keep open.
 func (t *Tree) reopen(parent *Folder, name string) (*Folder, error) {
 	path := parent.Dir.Join(name)
@@ -182,5 +181,5 @@ func (t *Tree) reopen(parent *Folder, name string) (*Folder, error) {
 	if dir.Path() != path { // a link has taken the folder's place
 		return nil, errors.Join(fs.ErrNotExist, dir.Close())
 	}
-	return t.read(parent, name, dir)
+	return t.below(parent, name, dir)
 }
