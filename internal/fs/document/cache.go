@@ -7,8 +7,8 @@ import (
 	"sync"
 )
 
-// cacheSize bounds the text that is kept, though the latest document is kept whatever its size.
-const cacheSize = 16 << 20
+// These bound what is kept, though the latest document is kept whatever its size.
+const cacheSize, maxCached = 16 << 20, 64
 
 // A Cache extracts documents' text and keeps the latest, so that reading page by page extracts once.
 // It goes by content, so it is never stale and gives a caller only what that caller could read.
@@ -29,22 +29,20 @@ func (c *Cache) Text(ctx context.Context, kind Kind, content []byte, limit int64
 	wanted := extracted{kind: kind, sum: sha256.Sum256(content)}
 	same := func(e extracted) bool { return e.kind == kind && e.sum == wanted.sum }
 	c.mu.Lock()
-	i := slices.IndexFunc(c.latest, same)
-	if i >= 0 {
-		wanted = c.latest[i]
-	}
+	known := slices.Clone(c.latest)
 	c.mu.Unlock()
-	if i < 0 {
-		if wanted.text, err = inWorker(ctx, kind, content, limit); err != nil {
-			return nil, err
-		}
+	if i := slices.IndexFunc(known, same); i >= 0 {
+		wanted = known[i]
+	} else if wanted.text, err = inWorker(ctx, kind, content, limit); err != nil {
+		return nil, err
 	}
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	kept, size := []extracted{wanted}, len(wanted.text)
 	for _, e := range slices.DeleteFunc(c.latest, same) {
-		if size += len(e.text); size <= cacheSize && len(kept) < 64 {
+		size += len(e.text)
+		if size <= cacheSize && len(kept) < maxCached {
 			kept = append(kept, e)
 		}
 	}

@@ -30,17 +30,17 @@ func (e element) attr(name string) string {
 	return ""
 }
 
-// child returns the first child of that name whose attribute, if one is named, has the value.
-func (e element) child(name string, attrAndValue ...string) element {
+// child returns the first child of that name, or an empty element.
+func (e element) child(name string) element {
 	for _, c := range e.Children {
-		if c.XMLName.Local == name && (attrAndValue == nil || c.attr(attrAndValue[0]) == attrAndValue[1]) {
+		if c.XMLName.Local == name {
 			return c
 		}
 	}
 	return element{}
 }
 
-// byID indexes the children of a name by an attribute. The first with a value wins, as in child.
+// byID indexes the children of a name by an attribute. The first with a value wins.
 func (e element) byID(name, attr string) map[string]element {
 	index := map[string]element{}
 	for _, c := range slices.Backward(e.Children) {
@@ -60,8 +60,8 @@ func (e element) isOn(name string) bool {
 
 func (e element) value(name string) string { return e.child(name).attr("val") }
 
-// A wordFile writes a DOCX file as Markdown.
-type wordFile struct {
+// A docxFile writes one DOCX file as Markdown. It numbers list items as it goes, so it serves once.
+type docxFile struct {
 	styles, lists, listFormats map[string]element // by id, since a long document has thousands of each
 	counts                     map[string]*[9]int // items so far, by list and level
 }
@@ -77,7 +77,7 @@ func docxText(content []byte, limit int64) ([]byte, error) {
 		return e
 	}
 	numbering := part("numbering")
-	w := wordFile{
+	w := docxFile{
 		styles: part("styles").byID("style", "styleId"), lists: numbering.byID("num", "numId"),
 		listFormats: numbering.byID("abstractNum", "abstractNumId"), counts: map[string]*[9]int{},
 	}
@@ -93,7 +93,8 @@ func docxText(content []byte, limit int64) ([]byte, error) {
 			}
 		}
 	}
-	switch out = bytes.TrimRight(out, "\n"); {
+	out = bytes.TrimRight(out, "\n")
+	switch {
 	case err != nil:
 		return nil, corrupt(err)
 	case body.XMLName.Local == "":
@@ -104,6 +105,7 @@ func docxText(content []byte, limit int64) ([]byte, error) {
 	return append(out, '\n'), nil
 }
 
+// readPart parses one XML file of an archive. A missing one is empty.
 func readPart(archive *zip.Reader, name string) (e element, err error) {
 	content, err := fs.ReadFile(archive, name)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -114,12 +116,13 @@ func readPart(archive *zip.Reader, name string) (e element, err error) {
 	return e, err
 }
 
-func (w *wordFile) blocks(out []byte, parent element) []byte {
+// blocks appends the paragraphs and tables in an element.
+func (w *docxFile) blocks(out []byte, parent element) []byte {
 	for _, e := range parent.Children {
 		switch e.XMLName.Local {
 		case "p":
 			if text := w.inline(nil, e, e.child("pPr").value("pStyle")); len(bytes.TrimSpace(text)) > 0 {
-				out = append(append(append(out, w.prefix(e.child("pPr"))...), text...), "\n\n"...)
+				out = fmt.Appendf(out, "%s%s\n\n", w.prefix(e.child("pPr")), text)
 			}
 		case "tbl":
 			out = append(appendTable(out, w.rows(nil, e)), '\n')
@@ -131,11 +134,12 @@ func (w *wordFile) blocks(out []byte, parent element) []byte {
 	return out
 }
 
-func (w *wordFile) joined(parent element, separator string) string {
+// joined returns the blocks in an element with separator between them, as for a table's cell.
+func (w *docxFile) joined(parent element, separator string) string {
 	return strings.ReplaceAll(string(bytes.TrimSpace(w.blocks(nil, parent))), "\n\n", separator)
 }
 
-func (w *wordFile) rows(rows [][]string, parent element) [][]string {
+func (w *docxFile) rows(rows [][]string, parent element) [][]string {
 	for _, e := range parent.Children {
 		switch last := len(rows) - 1; {
 		case e.XMLName.Local == "tr":
@@ -144,11 +148,12 @@ func (w *wordFile) rows(rows [][]string, parent element) [][]string {
 				continue
 			}
 			rows = w.rows(append(rows, emptyCells(properties.value("gridBefore"), 0)), e)
-			if properties.isOn("hidden") {
-				markAllHidden(rows[len(rows)-1])
+			for i, cell := range rows[len(rows)-1] {
+				rows[len(rows)-1][i] = marks{hidden: properties.isOn("hidden")}.around(cell)
 			}
 		case e.XMLName.Local == "tc" && last >= 0:
-			rows[last] = append(append(rows[last], w.joined(e, "\n")), emptyCells(e.child("tcPr").value("gridSpan"), 1)...)
+			rows[last] = append(rows[last], w.joined(e, "\n"))
+			rows[last] = append(rows[last], emptyCells(e.child("tcPr").value("gridSpan"), 1)...)
 		default:
 			rows = w.rows(rows, e)
 		}
@@ -163,7 +168,7 @@ func emptyCells(columns string, filled int) []string {
 }
 
 // marksOf returns how a run is formatted, by its own properties or else by its styles.
-func (w *wordFile) marksOf(run element, paragraphStyle string) marks {
+func (w *docxFile) marksOf(run element, paragraphStyle string) marks {
 	isOn := func(property string) bool {
 		if run.has(property) {
 			return run.isOn(property)
@@ -175,8 +180,8 @@ func (w *wordFile) marksOf(run element, paragraphStyle string) marks {
 }
 
 // styleHas reports whether a style, or the nearest one that it is based on, turns a property of runs on.
-func (w *wordFile) styleHas(id, property string) bool {
-	for depth := 0; id != "" && depth < mostNesting; depth++ {
+func (w *docxFile) styleHas(id, property string) bool {
+	for depth := 0; id != "" && depth < maxNesting; depth++ {
 		style := w.styles[id]
 		if properties := style.child("rPr"); properties.has(property) {
 			return properties.isOn(property)
@@ -190,7 +195,7 @@ func (w *wordFile) styleHas(id, property string) bool {
 var mathMarks = map[string][2]string{"num": {"(", ")/"}, "den": {"(", ")"}, "sup": {"^(", ")"}, "sub": {"_(", ")"}, "rad": {"√(", ")"}, "deg": {"[", "]"}, "d": {"(", ")"}}
 
 // inline appends a paragraph's text, as it reads once tracked changes are accepted.
-func (w *wordFile) inline(out []byte, parent element, paragraphStyle string) []byte {
+func (w *docxFile) inline(out []byte, parent element, paragraphStyle string) []byte {
 	wasRaised := false
 	var last markedRun
 	for _, e := range parent.Children {

@@ -7,7 +7,7 @@ import (
 )
 
 // prefix returns the marks of a heading or a list item, from a paragraph's properties or else its style's.
-func (w *wordFile) prefix(properties element) string {
+func (w *docxFile) prefix(properties element) string {
 	style := w.styles[properties.value("pStyle")]
 	inherited, name := style.child("pPr"), strings.ToLower(style.value("name")) // built-in names are English in every locale
 	level, _ := strconv.Atoi(strings.TrimPrefix(name, "heading "))
@@ -20,28 +20,27 @@ func (w *wordFile) prefix(properties element) string {
 	depth, _ := strconv.Atoi(cmp.Or(list.value("ilvl"), inheritedList.value("ilvl")))
 	depth = min(max(depth, 0), 8)
 	label := w.label(cmp.Or(list.value("numId"), inheritedList.value("numId")), depth)
-	switch {
-	case level >= 1 && level <= 9:
+	if level >= 1 && level <= 9 {
 		return strings.Repeat("#", level) + " " + label
-	case label == "":
+	} else if label == "" {
 		return ""
 	}
 	return strings.Repeat("  ", depth) + label
 }
 
 // label counts a list item and returns its number or bullet.
-func (w *wordFile) label(list string, depth int) string {
+func (w *docxFile) label(list string, depth int) string {
 	if list == "" {
 		return ""
 	}
 	own := w.lists[list]
-	shared := w.listFormats[own.value("abstractNumId")]
-	override := func(i int) element { return own.child("lvlOverride", "ilvl", strconv.Itoa(i)) }
+	levels := w.listFormats[own.value("abstractNumId")].byID("lvl", "ilvl")
+	overrides := own.byID("lvlOverride", "ilvl")
 	level := func(i int) element {
-		if override(i).has("lvl") {
-			return override(i).child("lvl")
+		if override := overrides[strconv.Itoa(i)]; override.has("lvl") {
+			return override.child("lvl")
 		}
-		return shared.child("lvl", "ilvl", strconv.Itoa(i))
+		return levels[strconv.Itoa(i)]
 	}
 	switch level(depth).value("numFmt") {
 	case "", "none":
@@ -55,12 +54,13 @@ func (w *wordFile) label(list string, depth int) string {
 	clear(counts[depth+1:])
 	label := level(depth).value("lvlText")
 	for i := range depth + 1 {
-		start, _ := strconv.Atoi(cmp.Or(override(i).value("startOverride"), level(i).value("start")))
+		start, _ := strconv.Atoi(cmp.Or(overrides[strconv.Itoa(i)].value("startOverride"), level(i).value("start")))
 		label = strings.ReplaceAll(label, "%"+strconv.Itoa(i+1), numeral(start+max(counts[i]-1, 0), level(i).value("numFmt")))
 	}
 	return label + " "
 }
 
+// numeral writes a number in one of Word's formats, such as lowerLetter or upperRoman.
 func numeral(n int, format string) string {
 	text := strconv.Itoa(n)
 	switch {

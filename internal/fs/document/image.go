@@ -6,17 +6,18 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"slices"
 
 	"github.com/kovidgoyal/imaging"
 )
 
 // What the strictest of the common hosts accept.
 const (
-	mostSide      = 2000
-	mostImageSize = 3_750_000 // 5 MB as base64
+	maxSide      = 2000
+	maxImageSize = 3_750_000 // 5 MB as base64
 )
 
-const mostPixels = 120_000_000
+const maxPixels = 120_000_000
 
 // An Image is a picture in a form that hosts accept.
 type Image struct {
@@ -33,8 +34,8 @@ func FitImage(ctx context.Context, content []byte) (Image, error) {
 		return Image{}, err
 	}
 	original := fitted.Size
-	if original.X*original.Y > mostPixels {
-		return Image{}, fmt.Errorf("it is %dx%d, and the limit is %d million pixels; make a smaller copy", original.X, original.Y, mostPixels/1_000_000)
+	if original.X*original.Y > maxPixels {
+		return Image{}, fmt.Errorf("it is %dx%d, and the limit is %d million pixels; make a smaller copy", original.X, original.Y, maxPixels/1_000_000)
 	}
 	if !fitted.accepted() || mayBeTurned(content) {
 		redrawn, err := inWorker(ctx, None, content, 0)
@@ -58,12 +59,10 @@ func describe(content []byte) (Image, error) {
 	return Image{Data: content, MediaType: "image/" + format, Size: image.Pt(config.Width, config.Height)}, err
 }
 
+// accepted reports whether hosts take the image as it is.
 func (i Image) accepted() bool {
-	switch i.MediaType {
-	case "image/png", "image/jpeg", "image/gif", "image/webp":
-		return max(i.Size.X, i.Size.Y) <= mostSide && len(i.Data) <= mostImageSize
-	}
-	return false
+	isCommon := slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, i.MediaType)
+	return isCommon && max(i.Size.X, i.Size.Y) <= maxSide && len(i.Data) <= maxImageSize
 }
 
 // mayBeTurned looks for EXIF's orientation field, in either byte order, with a value other than upright.
@@ -92,12 +91,12 @@ func redraw(content []byte) ([]byte, error) {
 		}
 	}
 	size := picture.Bounds().Size()
-	if side := max(size.X, size.Y); side > mostSide {
-		picture = imaging.Resize(picture, max(size.X*mostSide/side, 1), max(size.Y*mostSide/side, 1), imaging.CatmullRom)
+	if side := max(size.X, size.Y); side > maxSide {
+		picture = imaging.Resize(picture, max(size.X*maxSide/side, 1), max(size.Y*maxSide/side, 1), imaging.CatmullRom)
 	}
 	var out bytes.Buffer
 	if original, _ := describe(content); original.MediaType != "image/jpeg" {
-		if err := imaging.Encode(&out, picture, imaging.PNG); err != nil || out.Len() <= mostImageSize {
+		if err := imaging.Encode(&out, picture, imaging.PNG); err != nil || out.Len() <= maxImageSize {
 			return out.Bytes(), err
 		}
 		out.Reset()

@@ -1,4 +1,8 @@
 // Package document turns PDF, DOCX and XLSX files into readable text, and fits images to what hosts accept.
+//
+// Conversions run in a short-lived copy of this program, under limits of time and memory, so a damaged file
+// cannot hang or crash the server. An init function reads os.Args to recognise that copy, which lets any
+// program that imports the package, a test binary too, be its own converter with no call in main.
 package document
 
 import (
@@ -24,6 +28,8 @@ const (
 	compoundMagic = "\xd0\xcf\x11\xe0"
 )
 
+var officeKinds = map[string]Kind{".docx": DOCX, ".docm": DOCX, ".dotx": DOCX, ".dotm": DOCX, ".xlsx": XLSX, ".xlsm": XLSX, ".xltx": XLSX, ".xltm": XLSX}
+
 // KindOf tells a file's kind from its name and its first kilobyte or more.
 // A name alone never decides: plain text that is called report.docx is plain text.
 func KindOf(name string, head []byte) Kind {
@@ -32,13 +38,8 @@ func KindOf(name string, head []byte) Kind {
 	case bytes.HasPrefix(head, []byte(pdfMagic+"1.")), bytes.HasPrefix(head, []byte(pdfMagic+"2.")):
 		return PDF
 	case bytes.HasPrefix(head, []byte(zipMagic)), bytes.HasPrefix(head, []byte(compoundMagic)):
-		switch extension {
-		case ".docx", ".docm", ".dotx", ".dotm":
-			return DOCX
-		case ".xlsx", ".xlsm", ".xltx", ".xltm":
-			return XLSX
-		}
-	case extension == ".pdf" && bytes.Contains(head[:min(len(head), 1024)], []byte(pdfMagic)): // viewers allow a preamble
+		return officeKinds[extension]
+	case extension == ".pdf" && bytes.Contains(head[:min(len(head), 1024)], []byte(pdfMagic)): // Viewers allow a preamble.
 		return PDF
 	}
 	return None

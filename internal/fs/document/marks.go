@@ -23,12 +23,6 @@ func (m marks) around(text string) string {
 	return before + text + after
 }
 
-func markAllHidden(cells []string) {
-	for i, cell := range cells {
-		cells[i] = marks{hidden: true}.around(cell)
-	}
-}
-
 // A markedRun remembers the latest run of a paragraph, so that neighbours with the same marks share their delimiters.
 type markedRun struct {
 	marks marks

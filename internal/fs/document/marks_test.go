@@ -76,3 +76,14 @@ func TestHiddenWordTextIsMarked(t *testing.T) {
 		t.Errorf("got %q, %v; want %q", got, err, want)
 	}
 }
+
+func TestFormulasWithNoResultAreShown(t *testing.T) {
+	book := excelize.NewFile()
+	testenv.Must(t, book.SetCellFormula("Sheet1", "A1", "D1*2", excelize.FormulaOpts{Type: new(excelize.STCellFormulaTypeShared), Ref: new("A1:B1")}))
+	testenv.Must(t, book.MergeCell("Sheet1", "A2", "B2"))
+	testenv.Must(t, book.SetCellFormula("Sheet1", "A2", "SUM(A1:B1)"))
+	want := "# Sheet: Sheet1\n\n| =D1*2 | =E1*2 |\n| --- | --- |\n| =SUM(A1:B1) |\n"
+	if got := textOfBook(t, book); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -40,7 +40,7 @@ func appendTable(out []byte, rows [][]string) []byte {
 	}
 	for i, row := range rows {
 		for _, cell := range row {
-			out = append(append(append(out, "| "...), escape.Replace(cell)...), ' ')
+			out = append(out, "| "+escape.Replace(cell)+" "...)
 		}
 		if i == 0 {
 			out = append(out, strings.Repeat("|  ", width-len(row))+"|\n"+strings.Repeat("| --- ", width)...)

@@ -60,10 +60,10 @@ func pdfText(content []byte, limit int64) ([]byte, error) {
 }
 
 // Pages and forms nest. Deeper than this, they refer to themselves.
-const mostNesting = 32
+const maxNesting = 32
 
 func (f *pdfFile) addPages(node pdf.Value, resources *resources, depth int) {
-	if depth > mostNesting {
+	if depth > maxNesting {
 		panic("its pages form a loop")
 	}
 	resources = f.resourcesOf(node, resources)
@@ -77,14 +77,17 @@ func (f *pdfFile) addPages(node pdf.Value, resources *resources, depth int) {
 }
 
 func (f *pdfFile) addPage(page pdf.Value, resources *resources) {
-	if f.pages++; f.pages > 1 {
+	f.pages++
+	if f.pages > 1 {
 		f.out = append(f.out, '\n')
 	}
-	f.out, f.pen = fmt.Appendf(f.out, "--- Page %d ---\n", f.pages), pen{}
+	f.out = fmt.Appendf(f.out, "--- Page %d ---\n", f.pages)
+	f.pen = pen{}
 	defer func() {
 		f.hasText = f.hasText || f.pen.down
 		if cause := recover(); cause != nil {
-			f.out, f.damage = append(f.out, "\n[The rest of this page could not be read.]"...), cause
+			f.out = append(f.out, "\n[The rest of this page could not be read.]"...)
+			f.damage = cause
 		} else if !f.pen.down {
 			f.out = append(f.out, "[No text: this page is blank or a picture.]"...)
 		}

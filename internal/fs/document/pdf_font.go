@@ -25,7 +25,7 @@ type glyph struct {
 	width float64
 }
 
-const mostCodes = 1 << 16
+const maxCodes = 1 << 16
 
 func (f *pdfFile) font(v pdf.Value) *font {
 	key := v.String() // pages share fonts under different names
@@ -93,7 +93,7 @@ func (f *font) readComposite(v pdf.Value) {
 		}
 		if next.Kind() != pdf.Array {
 			i++
-			for code := max(first, 0); code <= min(int(next.Int64()), mostCodes); code++ {
+			for code := max(first, 0); code <= min(int(next.Int64()), maxCodes); code++ {
 				f.widths[code] = w.Index(i+1).Float64() / 1000
 			}
 		}
@@ -122,7 +122,7 @@ func (f *font) readMapping(dictionary pdf.Value, stack *pdf.Stack, operator stri
 
 func (f *font) mapRange(first, last, to pdf.Value) {
 	from := codeOf(first.RawString())
-	for i := range min(codeOf(last.RawString())-from+1, mostCodes) {
+	for i := range min(codeOf(last.RawString())-from+1, maxCodes) {
 		units := unitsOf(to.RawString())
 		if len(units) > 0 {
 			units[len(units)-1] += uint16(i)

@@ -51,7 +51,7 @@ type drawing struct {
 }
 
 func (f *pdfFile) draw(stream pdf.Value, resources *resources, state textState, depth int) {
-	if depth < mostNesting && f.admit(stream) {
+	if depth < maxNesting && f.admit(stream) {
 		d := drawing{textState: state, file: f, resources: resources, fonts: map[string]*font{}, depth: depth}
 		pdf.Interpret(stream, d.operate)
 	}
@@ -65,7 +65,8 @@ func (d *drawing) operand(i int) pdf.Value {
 }
 
 func (d *drawing) operate(stack *pdf.Stack, operator string) {
-	for d.operands = d.operands[:0]; stack.Len() > 0; {
+	d.operands = d.operands[:0]
+	for stack.Len() > 0 {
 		d.operands = append(d.operands, stack.Pop())
 	}
 	slices.Reverse(d.operands)
@@ -173,7 +174,8 @@ func (d *drawing) show(codes string) {
 			f.separate(start, size, g.text)
 		}
 		end := d.text.moved(-gap, d.rise).times(d.transform)
-		f.out, f.pen = append(f.out, g.text...), pen{end[4], end[5], size, true}
+		f.out = append(f.out, g.text...)
+		f.pen = pen{end[4], end[5], size, true}
 	}
 }
 

@@ -9,35 +9,38 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
-	"runtime"
 	"runtime/metrics"
 	"strconv"
 	"time"
+
+	"github.com/mcptrio/mcptrio/internal/platform/subprocess"
 )
 
 // A damaged file can make a parser loop, or exhaust its stack or memory, and Go can stop none of
 // that from inside. So each conversion runs in a copy of this program, which ends with the job.
 const (
-	workerFlag = "--convert-document"
-	timeLimit  = 50 * time.Second // hosts give up at about a minute
-	gaveReason = 3                // the exit status of a worker whose output is an error message
+	workerMode   subprocess.Mode = "convert-document"
+	timeLimit                    = 50 * time.Second // hosts give up at about a minute
+	statusFailed                 = 3                // the exit status of a worker whose output is an error message
 )
 
+// workers holds a token for each conversion that is running.
 var workers = make(chan struct{}, 2)
 
-// Any program that links this package can be its own worker, tests included.
-func init() {
-	if len(os.Args) == 4 && os.Args[1] == workerFlag {
-		limit, _ := strconv.ParseInt(os.Args[3], 10, 64)
-		go func() { finish(nil, awaitLimit(timeLimit, max(1<<30, 16*uint64(limit)))) }()
-		content, err := io.ReadAll(os.Stdin)
-		if err == nil {
-			content, err = convert(Kind(os.Args[2]), content, limit)
-		}
-		finish(content, err)
+func init() { workerMode.Main(runWorker) }
+
+// runWorker converts its input to its output. Its arguments are the kind and the limit.
+func runWorker(args []string) {
+	limit, _ := strconv.ParseInt(args[1], 10, 64)
+	go func() { finish(nil, awaitLimit(timeLimit, max(1<<30, 16*uint64(limit)))) }()
+	content, err := io.ReadAll(os.Stdin)
+	if err == nil {
+		content, err = convert(Kind(args[0]), content, limit)
 	}
+	finish(content, err)
 }
 
+// convert returns a document's text or, for the kind None, a picture redrawn.
 func convert(kind Kind, content []byte, limit int64) (converted []byte, err error) {
 	defer func() {
 		if cause := recover(); cause != nil { // the PDF library reports damage this way
@@ -60,35 +63,29 @@ func convert(kind Kind, content []byte, limit int64) (converted []byte, err erro
 	return converted, err
 }
 
+// finish ends the worker with its output, or with the message of its error.
 func finish(output []byte, err error) {
 	status := 0
 	if err != nil {
-		output, status = []byte(err.Error()), gaveReason
+		output, status = []byte(err.Error()), statusFailed
 	}
-	if _, err := os.Stdout.Write(output); err != nil {
-		status = 1
-	}
+	_, _ = os.Stdout.Write(output) // It fails only if the server has stopped reading.
 	os.Exit(status)
 }
 
 // awaitLimit returns once this process has passed a limit. It runs in the worker, so that it also ends one whose server was killed.
-func awaitLimit(patience time.Duration, memory uint64) error {
+func awaitLimit(timeout time.Duration, memory uint64) error {
 	used := []metrics.Sample{{Name: "/memory/classes/total:bytes"}}
-	for start := time.Now(); time.Since(start) < patience; time.Sleep(20 * time.Millisecond) {
-		if metrics.Read(used); used[0].Value.Uint64() > memory {
+	for start := time.Now(); time.Since(start) < timeout; time.Sleep(20 * time.Millisecond) {
+		metrics.Read(used)
+		if used[0].Value.Uint64() > memory {
 			return fmt.Errorf("it needs more than %d MiB of memory to convert, which is the limit; use a smaller copy, or split it", memory>>20)
 		}
 	}
-	return fmt.Errorf("it takes more than %v to convert; split it, or save it as text", patience)
+	return fmt.Errorf("it takes more than %v to convert; split it, or save it as text", timeout)
 }
 
-func selfPath() (string, error) {
-	if runtime.GOOS == "linux" {
-		return "/proc/self/exe", nil // which outlasts an upgrade that replaces or removes the file
-	}
-	return os.Executable()
-}
-
+// inWorker is [convert] in a process of its own.
 func inWorker(ctx context.Context, kind Kind, content []byte, limit int64) ([]byte, error) {
 	// A worker keeps its own limit, so this one ends only a call that has had to wait for its turn.
 	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit+5*time.Second, errBusy)
@@ -99,11 +96,7 @@ func inWorker(ctx context.Context, kind Kind, content []byte, limit int64) ([]by
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
-	self, err := selfPath()
-	if err != nil {
-		return nil, err
-	}
-	worker := exec.CommandContext(ctx, self, workerFlag, string(kind), strconv.FormatInt(limit, 10))
+	worker := workerMode.Command(ctx, string(kind), strconv.FormatInt(limit, 10))
 	worker.Stdin = bytes.NewReader(content)
 	output, err := worker.Output()
 	exit, ran := errors.AsType[*exec.ExitError](err)
@@ -114,13 +107,13 @@ func inWorker(ctx context.Context, kind Kind, content []byte, limit int64) ([]by
 		return output, nil
 	case !ran:
 		return nil, fmt.Errorf("the server cannot start its converter (%w); if it was upgraded, restart it", err)
-	case exit.ExitCode() == gaveReason:
+	case exit.ExitCode() == statusFailed:
 		return nil, errors.New(string(output))
 	}
 	return nil, crashCause(exit)
 }
 
-// crashCause explains why a worker died. It blames the file only where the parser was at fault.
+// crashCause explains why a worker died. It calls the file corrupt only where the parser was at fault.
 func crashCause(exit *exec.ExitError) error {
 	const advice = "raise the limit (ulimit, or the container's), or use a smaller copy"
 	// These are the words of Go's runtime when the system refuses it memory, for its heap or for a new thread.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
@@ -26,28 +27,13 @@ func xlsxText(content []byte, limit int64) ([]byte, error) {
 	if len(sheets) == 0 {
 		return nil, corrupt("it has no sheets")
 	}
-	dropNumberedColors(book)
-	if err := useISODates(book); err != nil {
-		return nil, corrupt(err)
-	}
 	layout, err := readLayout(archive, book)
 	if err != nil {
 		return nil, corrupt(err)
 	}
 	var out []byte
-	noResults, emptyResults := anyPartMatches(book, `f>\s*</(\w+:)?c>`), anyPartMatches(book, `f>\s*<(\w+:)?v\s*(/>|></)`)
-	if noResults || emptyResults {
-		dropMerges(book)
-	}
 	for _, sheet := range sheets {
-		rows, err := book.GetRows(sheet)
-		if err != nil {
-			return nil, corrupt(err)
-		}
-		if noResults || emptyResults { // the look-ups load the sheet a second time
-			showUncomputed(book, sheet, rows, noResults)
-		}
-		rows, err = layout.markCells(sheet, rows)
+		rows, err := layout.rows(sheet)
 		if err != nil {
 			return nil, corrupt(err)
 		}
@@ -63,15 +49,6 @@ func xlsxText(content []byte, limit int64) ([]byte, error) {
 	return out, nil
 }
 
-func anyPartMatches(book *excelize.File, pattern string) (found bool) {
-	compiled := regexp.MustCompile(pattern)
-	for _, part := range book.Pkg.Range {
-		content, _ := part.([]byte)
-		found = found || compiled.Match(content)
-	}
-	return found
-}
-
 // dropMerges removes the lists of merged cells. The library would go through
 // one at each look-up, and give the first cell's formula for all of its range.
 func dropMerges(book *excelize.File) {
@@ -83,64 +60,44 @@ func dropMerges(book *excelize.File) {
 	}
 }
 
-// showUncomputed puts in the formulas that have no stored result, as in a workbook that a script wrote.
-// Where every formula has one, an empty result of type text is a true result.
-func showUncomputed(book *excelize.File, sheet string, rows [][]string, noResults bool) {
-	for y, row := range rows {
-		for x := range row {
-			if row[x] != "" {
-				continue
-			}
-			cell, _ := excelize.CoordinatesToCellName(x+1, y+1)
-			formula, _ := book.GetCellFormula(sheet, cell)
-			if formula == "" {
-				continue
-			}
-			if kind, _ := book.GetCellType(sheet, cell); noResults || kind != excelize.CellTypeFormula {
-				row[x] = "=" + strings.TrimPrefix(formula, "=")
-			}
-		}
-	}
-}
-
-// dropNumberedColors takes [Color10] and the like out of number formats. The library ignores a format that has one.
-func dropNumberedColors(book *excelize.File) {
-	if book.Styles == nil || book.Styles.NumFmts == nil {
-		return
-	}
-	color := regexp.MustCompile(`(?i)\[color ?\d+\]`)
-	for _, format := range book.Styles.NumFmts.NumFmt {
-		format.FormatCode = color.ReplaceAllString(format.FormatCode, "")
-	}
-}
-
-// useISODates gives every date style a format that reads the same in all countries.
-func useISODates(book *excelize.File) error {
-	if book.Styles == nil || book.Styles.CellXfs == nil {
+// readStyles notes the marks of each style, and changes the number formats that would mislead.
+// Dates get one that reads the same in all countries.
+func (l *layout) readStyles() error {
+	styles := l.book.Styles
+	if styles == nil || styles.CellXfs == nil {
 		return nil
 	}
+	if styles.NumFmts != nil {
+		color := regexp.MustCompile(`(?i)\[color ?\d+\]`) // The library ignores a format that has one.
+		for _, format := range styles.NumFmts.NumFmt {
+			format.FormatCode = color.ReplaceAllString(format.FormatCode, "")
+		}
+	}
 	literals := regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].|\.0+$`)
-	for i := range len(book.Styles.CellXfs.Xf) {
-		style, err := book.GetStyle(i)
+	for id := range len(styles.CellXfs.Xf) {
+		style, err := l.book.GetStyle(id)
 		if err != nil {
 			return err
 		}
-		code := builtInDate(style.NumFmt)
+		code, showsNothing := builtInDate(style.NumFmt), false
 		if style.CustomNumFmt != nil {
 			code = strings.ToLower(literals.ReplaceAllString(*style.CustomNumFmt, ""))
+			showsNothing = *style.CustomNumFmt == ";;;"
 		}
-		if !strings.ContainsAny(code, "yd") || strings.ContainsAny(code, "0#") { // "0 USD" is a number
-			continue
+		l.styles[strconv.Itoa(id)] = marks{hidden: showsNothing, struck: style.Font != nil && style.Font.Strike}
+		if showsNothing {
+			styles.CellXfs.Xf[id].NumFmtID = new(0) // General
+		} else if strings.ContainsAny(code, "yd") && !strings.ContainsAny(code, "0#") { // "0 USD" is a number.
+			iso := "yyyy-mm-dd"
+			if strings.Contains(code, "h") {
+				iso += " hh:mm:ss"
+			}
+			added, err := l.book.NewStyle(&excelize.Style{CustomNumFmt: &iso})
+			if err != nil {
+				return err
+			}
+			styles.CellXfs.Xf[id].NumFmtID = styles.CellXfs.Xf[added].NumFmtID
 		}
-		iso := "yyyy-mm-dd"
-		if strings.Contains(code, "h") {
-			iso += " hh:mm:ss"
-		}
-		added, err := book.NewStyle(&excelize.Style{CustomNumFmt: &iso})
-		if err != nil {
-			return err
-		}
-		book.Styles.CellXfs.Xf[i].NumFmtID = book.Styles.CellXfs.Xf[added].NumFmtID
 	}
 	return nil
 }

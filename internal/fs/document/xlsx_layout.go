@@ -2,6 +2,7 @@ package document
 
 import (
 	"archive/zip"
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"io"
@@ -9,32 +10,24 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/xuri/excelize/v2"
 )
 
-// A layout finds what a workbook says by formatting alone: hidden rows and columns, struck cells, and signs shown as colours.
+// A layout adds what the library's formatted values leave out: hidden rows and columns,
+// struck cells, signs shown as colours, and formulas that have no stored result.
 // It streams each sheet's XML, because the library would load the whole sheet to answer for one cell.
 type layout struct {
 	archive *zip.Reader
 	book    *excelize.File
 	parts   map[string]string // the name of each sheet's part in the archive
 	styles  map[string]marks  // by id
+	merges  sync.Once         // for dropping merged cells before the first look-up of a formula
 }
 
 func readLayout(archive *zip.Reader, book *excelize.File) (*layout, error) {
 	l := &layout{archive: archive, book: book, parts: map[string]string{}, styles: map[string]marks{}}
-	for id := 0; ; id++ {
-		style, err := book.GetStyle(id)
-		if err != nil { // there are no more styles
-			break
-		}
-		showsNothing := style.CustomNumFmt != nil && *style.CustomNumFmt == ";;;"
-		if showsNothing {
-			book.Styles.CellXfs.Xf[id].NumFmtID = new(0) // General
-		}
-		l.styles[strconv.Itoa(id)] = marks{hidden: showsNothing, struck: style.Font != nil && style.Font.Strike}
-	}
 	for _, file := range archive.File {
 		folder, isIndex := strings.CutSuffix(file.Name, "_rels/workbook.xml.rels")
 		if !isIndex {
@@ -53,30 +46,39 @@ func readLayout(archive *zip.Reader, book *excelize.File) (*layout, error) {
 			l.parts[sheet.Name] = target
 		}
 	}
-	return l, nil
+	return l, l.readStyles()
 }
 
 // A storedCell is a cell as a sheet's XML has it.
 type storedCell struct {
-	column, row int // from 1
-	marks       marks
-	isNumber    bool
-	value       string
+	column, row          int // from 1
+	marks                marks
+	kind                 string // "str" for text that a formula gave, "n" for a number
+	value                string
+	hasValue, hasFormula bool
 }
 
-// markCells rewrites a sheet's formatted values, so that each says all that its formatting does.
-func (l *layout) markCells(sheet string, rows [][]string) ([][]string, error) {
-	err := l.scan(sheet, func(cell storedCell) {
+// rows returns a sheet's formatted values, each of which says all that its formatting does.
+func (l *layout) rows(sheet string) ([][]string, error) {
+	rows, err := l.book.GetRows(sheet)
+	if err != nil {
+		return nil, err
+	}
+	err = l.scan(sheet, func(cell storedCell) {
 		x, y := cell.column-1, cell.row-1
 		var shown string
 		if y < len(rows) && x < len(rows[y]) {
 			shown = rows[y][x]
 		}
-		if cell.isNumber {
-			shown = withSign(shown, cell.value)
+		if cell.kind == "n" && strings.HasPrefix(cell.value, "-") && unsigned.MatchString(shown) {
+			shown = "-" + strings.TrimSpace(shown) // The format shows the sign only as a colour.
+		}
+		// A workbook that a script wrote has formulas with no result. Empty text is a result.
+		if shown == "" && cell.hasFormula && cell.value == "" && (cell.kind != "str" || !cell.hasValue) {
+			shown = l.formula(sheet, cell)
 		}
 		// A format such as "0;;" shows nothing for some numbers. Where it only leaves out zeros, nothing is lost.
-		if shown == "" && cell.isNumber && cell.value != "" && cell.value != "0" {
+		if shown == "" && cell.kind == "n" && cell.value != "" && cell.value != "0" {
 			shown, cell.marks.hidden = cell.value, true
 		}
 		if shown == "" {
@@ -97,12 +99,14 @@ func extended[T any](list []T, length int) []T {
 // unsigned matches a formatted number that has neither a minus before or after its digits nor brackets round them.
 var unsigned = regexp.MustCompile(`^[^-−(\d]*\d(.*\d)?[^-−\d]*$`)
 
-// withSign restores the minus of a negative number whose format shows the sign only as a colour.
-func withSign(shown, stored string) string {
-	if strings.HasPrefix(stored, "-") && unsigned.MatchString(shown) {
-		return "-" + strings.TrimSpace(shown)
+// formula returns a cell's formula, or "". It asks the library, which spells out those that cells share.
+func (l *layout) formula(sheet string, cell storedCell) string {
+	l.merges.Do(func() { dropMerges(l.book) })
+	name, _ := excelize.CoordinatesToCellName(cell.column, cell.row)
+	if formula, _ := l.book.GetCellFormula(sheet, name); formula != "" {
+		return "=" + strings.TrimPrefix(formula, "=")
 	}
-	return shown
+	return ""
 }
 
 // scan visits each cell of a sheet. It also reports damage, at which the library stops reading without a word.
@@ -137,17 +141,18 @@ func (l *layout) scan(sheet string, visit func(storedCell)) error {
 				cell = storedCell{row: e.number("r", cell.row+1)}
 				inHiddenRow = isHidden(e, "ht")
 			case "c":
-				cell.column++
+				cell = storedCell{row: cell.row, column: cell.column + 1, marks: l.styles[e.attr("s")], kind: cmp.Or(e.attr("t"), "n")}
 				if column, _, err := excelize.CellNameToCoordinates(e.attr("r")); err == nil {
 					cell.column = column
 				}
 				if cell.row == 0 || cell.row > excelize.TotalRows || cell.column > excelize.MaxColumns {
 					return errors.New("a cell lies outside its sheet")
 				}
-				cell.marks = l.styles[e.attr("s")]
 				cell.marks.hidden = cell.marks.hidden || inHiddenRow || hiddenColumns[cell.column]
-				cell.isNumber = e.attr("t") == "" || e.attr("t") == "n"
-				cell.value = ""
+			case "f":
+				cell.hasFormula = true
+			case "v":
+				cell.hasValue = true
 			}
 		case xml.CharData:
 			if inValue {
