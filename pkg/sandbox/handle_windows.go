@@ -121,8 +121,9 @@ func (h dirHandle) list() ([]DirEntry, error) {
 
 func (h dirHandle) readlink(name string) (string, error)      { return h.root.Readlink(name) }
 func (h dirHandle) mkdir(name string, perm fs.FileMode) error { return h.root.Mkdir(name, perm.Perm()) }
-func (h dirHandle) symlink(target, name string) error         { return h.root.Symlink(target, name) }
-func (h dirHandle) remove(name string, _ bool) error          { return h.root.Remove(name) }
+
+func (h dirHandle) symlink(target, name string) error { return h.root.Symlink(target, name) }
+func (h dirHandle) remove(name string, _ bool) error  { return h.root.Remove(name) }
 
 // writable cannot tell without trying.
 func (h dirHandle) writable(string) error { return nil }

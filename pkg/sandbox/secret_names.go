@@ -93,4 +93,3 @@ func isBackupWord(word string) bool {
 	}
 	return false
 }
-
