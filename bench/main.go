@@ -76,7 +76,8 @@ func (b *bench) run(only string) (err error) {
 	if err != nil {
 		return err
 	}
-	if b.scratch, err = os.MkdirTemp("", "mcptrio-bench-"); err != nil {
+	b.scratch, err = os.MkdirTemp("", "mcptrio-bench-")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.scratch)

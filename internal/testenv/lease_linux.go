@@ -23,7 +23,8 @@ func Disown(t testing.TB, mayActAsOwner bool, paths ...string) {
 	runtime.LockOSThread() // for good, so that the thread ends with the test
 	header, held := &unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, [2]unix.CapUserData{}
 	Must(t, unix.Capget(header, &held[0]))
-	if held[0].Effective &^= 1 << unix.CAP_LEASE; !mayActAsOwner {
+	held[0].Effective &^= 1 << unix.CAP_LEASE
+	if !mayActAsOwner {
 		held[0].Effective &^= 1 << unix.CAP_SETUID
 	}
 	Must(t, unix.Capset(header, &held[0]))

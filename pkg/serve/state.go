@@ -13,7 +13,8 @@ func StatePath() (string, error) {
 	base := os.Getenv("XDG_STATE_HOME")
 	if !filepath.IsAbs(base) { // the XDG specification says to ignore a relative one
 		var err error
-		if base, err = systemBase(); err != nil {
+		base, err = systemBase()
+		if err != nil {
 			return "", fmt.Errorf("there is no state folder: %w; set XDG_STATE_HOME", err)
 		}
 	}

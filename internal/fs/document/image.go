@@ -42,7 +42,8 @@ func FitImage(ctx context.Context, content []byte) (Image, error) {
 		if err != nil {
 			return Image{}, err
 		}
-		if fitted, err = describe(redrawn); err != nil {
+		fitted, err = describe(redrawn)
+		if err != nil {
 			return Image{}, err
 		}
 	} else if mayBeCutShort(content) {
@@ -86,7 +87,8 @@ func mayBeCutShort(content []byte) bool {
 func redraw(content []byte) ([]byte, error) {
 	picture, err := imaging.Decode(bytes.NewReader(content), imaging.Backends(imaging.GO_IMAGE))
 	if err != nil { // the fault may lie in the metadata alone
-		if picture, _, err = image.Decode(bytes.NewReader(content)); err != nil {
+		picture, _, err = image.Decode(bytes.NewReader(content))
+		if err != nil {
 			return nil, corrupt(err)
 		}
 	}

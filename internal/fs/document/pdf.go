@@ -33,7 +33,8 @@ func pdfText(content []byte, limit int64) ([]byte, error) {
 	copy(content, pdfMagic+"1.7\n")
 	reader, err := pdf.NewReader(bytes.NewReader(content), int64(len(content)))
 	if err != nil && strings.Contains(err.Error(), "encrypt") {
-		if reader, err = openAES256(content); err != nil {
+		reader, err = openAES256(content)
+		if err != nil {
 			return nil, errEncrypted
 		}
 	} else if err != nil {

@@ -61,7 +61,8 @@ func Compile(pattern string, literal, ignoreCase bool) (*Pattern, error) {
 		if len(p.source) > maxRewrittenLength {
 			return nil, errTooComplex
 		}
-		if tree, err = syntax.Parse(p.source, syntax.Perl); err != nil {
+		tree, err = syntax.Parse(p.source, syntax.Perl)
+		if err != nil {
 			return nil, errTooComplex
 		}
 	}

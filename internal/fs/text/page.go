@@ -40,7 +40,8 @@ func (s *Source) Read(ctx context.Context, w Window) (Page, error) {
 			return Page{}, err
 		}
 		from = reached
-		if raw, err = readAhead(r, w, s.size-from.at); err != nil {
+		raw, err = readAhead(r, w, s.size-from.at)
+		if err != nil {
 			return Page{}, err
 		}
 	}
