@@ -8,8 +8,9 @@ import (
 	"math"
 )
 
-// A File is an open regular file. It is lighter than an [os.File], which counts when a search opens every
-// file of a tree, but no finalizer closes it: the caller must, once no other goroutine is using it.
+// A File is an open regular file, as a [Sandbox], [Entry] or [Dir] opens it; the zero value is not one. It is
+// lighter than an [os.File], which counts when a search opens every file of a tree, but no finalizer closes it:
+// the caller must, once no other goroutine is using it.
 type File struct {
 	// Info describes the file as it was when it was opened.
 	Info Info
@@ -26,7 +27,7 @@ func (f *File) Path() string { return join(f.dir, f.name) }
 
 // Close releases the file. Closing it again does nothing.
 func (f *File) Close() error {
-	if f.closed {
+	if f.closed || f.box == nil { // The zero handle is standard input.
 		return nil
 	}
 	f.closed = true
@@ -39,21 +40,25 @@ func (f *File) Stat() (Info, error) {
 	return info, f.fail("stat", err)
 }
 
+// Read implements [io.Reader].
 func (f *File) Read(p []byte) (int, error) {
 	n, err := f.handle.Read(p)
 	return n, f.fail("read", err)
 }
 
+// ReadAt implements [io.ReaderAt].
 func (f *File) ReadAt(p []byte, offset int64) (int, error) {
 	n, err := f.handle.ReadAt(p, offset)
 	return n, f.fail("read", err)
 }
 
+// Write implements [io.Writer], for a file that was opened for writing.
 func (f *File) Write(p []byte) (int, error) {
 	n, err := f.handle.Write(p)
 	return n, f.fail("write", err)
 }
 
+// WriteAt implements [io.WriterAt], for a file that was opened for writing.
 func (f *File) WriteAt(p []byte, offset int64) (int, error) {
 	n, err := f.handle.WriteAt(p, offset)
 	return n, f.fail("write", err)

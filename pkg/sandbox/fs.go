@@ -28,8 +28,8 @@ func (r rootFS) useEntry[T any](op, name string, intent Intent, use func(*Entry)
 	if err != nil {
 		return result, fs.ErrInvalid
 	}
-	// An absolute path keeps a file called "~" from standing for the home folder.
-	entry, err := r.box.Resolve(filepath.Join(r.box.roots[0].Path, local), intent)
+	// The dot keeps a file called "~" from standing for the home folder.
+	entry, err := r.box.Resolve("."+separator+local, intent)
 	if err != nil {
 		return result, err
 	}

@@ -64,6 +64,15 @@ func TestFSKeepsToThePolicy(t *testing.T) {
 	}
 }
 
+func TestZeroSandboxAllowsNothing(t *testing.T) {
+	var box sandbox.Sandbox
+	_, readErr := box.ReadFile("go.mod")
+	_, openErr := box.FS().Open(".")
+	if readErr == nil || openErr == nil || box.WriteFile("new.txt", nil, 0o600) == nil {
+		t.Error("a sandbox with no roots let something through")
+	}
+}
+
 func TestWriteFileCreatesAndReplaces(t *testing.T) {
 	box, dir := project(t, sandbox.Policy{})
 	testenv.Must(t, os.Chmod(filepath.Join(dir, "a.txt"), 0o750))

@@ -62,7 +62,9 @@ func (p Policy) Validate() error {
 // foldType reduces "*.MD", ".md" and "md" to one form.
 func foldType(text string) string { return fold(strings.TrimLeft(strings.TrimSpace(text), "*.")) }
 
-// A Sandbox enforces a [Policy]. Make one with [New]. It never changes, is safe
+var errNoRoots = errors.New("no folders are allowed")
+
+// A Sandbox enforces a [Policy]. Make one with [New]; the zero value allows nothing. It never changes, is safe
 // for concurrent use, and holds nothing open, so it needs no closing.
 type Sandbox struct {
 	policy               Policy
@@ -77,7 +79,7 @@ type Sandbox struct {
 // New returns a sandbox for the policy. Every root must be an existing folder.
 func New(policy Policy) (*Sandbox, error) {
 	if len(policy.Roots) == 0 {
-		return nil, errors.New("no folders are allowed")
+		return nil, errNoRoots
 	}
 	if err := policy.Validate(); err != nil {
 		return nil, err

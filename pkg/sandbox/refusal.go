@@ -44,6 +44,7 @@ var refusalFormats = [...]string{
 	Anchored:  "Access denied - %s cannot be moved or removed because the policy depends on where %s is.",
 }
 
+// Error says which rule refused which path, and ends with what [Policy.Advice] gives.
 func (r *Refusal) Error() string {
 	message := fmt.Sprintf(refusalFormats[r.Reason], r.Path, r.Rule)
 	if r.advice != nil {
@@ -52,6 +53,7 @@ func (r *Refusal) Error() string {
 	return message
 }
 
+// Unwrap returns [fs.ErrPermission].
 func (r *Refusal) Unwrap() error { return fs.ErrPermission }
 
 func (s *Sandbox) refuse(reason Reason, path, rule string) error {

@@ -26,7 +26,7 @@ func (d *Dir) ReplaceFile(current *File, temp string, verify func() error) error
 	name := current.name
 	checkUntouched := func(at string) error {
 		now, err := d.Stat(at)
-		same := now.ID == current.Info.ID || now.ID == FileID{} // Windows tells only an open file's
+		same := now.ID == current.Info.ID || now.ID == FileID{} // Windows gives an ID only for a file that is open.
 		if err != nil || !same || now.Size != current.Info.Size || !now.ModTime.Equal(current.Info.ModTime) || writerWaits() {
 			return d.fail("replace", name, ErrChanged)
 		}

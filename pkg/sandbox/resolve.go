@@ -13,7 +13,7 @@ import (
 type Intent int
 
 const (
-	Read     Intent = 0
+	Read     Intent = 0         // refuse only a path that may not be read
 	Write    Intent = 1 << iota // refuse a path that may not be changed
 	NoFollow                    // if the last name is a link, mean the link itself
 	Exact                       // take no look-alike for a name that is missing, as when restoring a recorded path
@@ -29,6 +29,9 @@ const (
 // The path need not exist. It may be absolute, relative to the first root, or
 // start with ~ or file://. The caller closes the entry.
 func (s *Sandbox) Resolve(spelling string, intent Intent) (*Entry, error) {
+	if len(s.roots) == 0 {
+		return nil, errNoRoots
+	}
 	if len(spelling) > maxPathLength {
 		return nil, fmt.Errorf("the path %.60s... is longer than %d bytes", spelling, maxPathLength)
 	}

@@ -96,7 +96,7 @@ func (p *Program) FoldersUsage() string {
 	return ""
 }
 
-// CheckArgs is the [cobra.PositionalArgs] of such a command. It refuses folders if the server takes none.
+// CheckArgs is the [cobra.PositionalArgs] of a command that takes the server's folders. It refuses folders if the server takes none.
 func (p *Program) CheckArgs(_ *cobra.Command, folders []string) error {
 	if len(folders) > 0 && !p.Definition.TakesFolders {
 		return fmt.Errorf("unknown command %q, and this server takes no folders; see '%s --help'", folders[0], p.Definition.Name)

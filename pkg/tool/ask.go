@@ -38,6 +38,8 @@ const questionID = "approval"
 //
 // A decision counts once, within 15 minutes, and only for the same client, tool, arguments and question.
 // The model can therefore neither make one up nor use one again.
+//
+// Asking needs a client with elicitation. Any other gets [ErrCannotAsk], and so does the call command.
 func (c *Call) Ask(ctx context.Context, question Question) (choice string, err error) {
 	if len(question.Choices) == 0 {
 		question.Choices = []string{"once"}
@@ -129,6 +131,7 @@ func isInvisible(r rune) bool {
 // an older one. Check [ClientCapabilities] first.
 type InputNeeded struct{ *server.InputRequestBuilder }
 
+// Error is seen only if a handler reports the question as a failure.
 func (InputNeeded) Error() string { return "the client must answer a question first" }
 
 // ClientCapabilities returns what the client behind a request has declared, in any revision of the protocol.

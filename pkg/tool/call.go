@@ -29,7 +29,9 @@ func (c *Call) Budget() int { return budgetFor(c.MaxOutput) }
 
 // A Caller is whoever a transport has authenticated. The zero value is the one client on stdio.
 type Caller struct {
-	Name     string
+	// Name is the same for all of one client's tokens and sessions.
+	Name string
+	// ReadOnly limits the client to the tools whose hints say that they change nothing.
 	ReadOnly bool
 }
 

@@ -44,6 +44,9 @@ func (t Tool) runRecovering(ctx context.Context, call *Call) (result Result, err
 			err = fmt.Errorf("%s failed because of a bug in the server; its log has the details. Other calls still work", t.Name)
 		}
 	}()
+	if t.run == nil {
+		return Result{}, fmt.Errorf("%s has no function; declare it with tool.New", t.Name)
+	}
 	if err := ctx.Err(); err != nil { // cancelled while it waited its turn
 		return Result{}, err
 	}

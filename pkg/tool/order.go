@@ -10,8 +10,9 @@ import (
 // by sending them one by one. Two calls conflict if either writes and a key of one is a prefix of a key of the other.
 // The later one then waits. The zero value conflicts with nothing.
 type Access struct {
+	// Writes is set if the call changes what its keys name.
 	Writes bool
-	// Keys is called at most once, and only if another call may conflict.
+	// Keys names what the call works on, such as paths. It is called at most once, and only if another call may conflict.
 	Keys func() []string
 	// Urgent calls wait for no other.
 	Urgent bool

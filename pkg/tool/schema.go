@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 )
@@ -49,7 +50,7 @@ func (s *shape) encodedSchema() []byte {
 }
 
 func (s *shape) schema() *schema {
-	described := &schema{Type: s.kind}
+	described := &schema{Type: cmp.Or(s.kind, "object")}
 	switch {
 	case s.kind == "array":
 		described.Items = s.items.schema()

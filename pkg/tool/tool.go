@@ -46,15 +46,16 @@ type Tool struct {
 	// Withheld says why the tool is not on offer, if a flag has turned it off.
 	Withheld string
 
-	input, output *shape
-	run           func(context.Context, *Call) (Result, error)
+	input  shape
+	output *shape // nil unless the answer is structured
+	run    func(context.Context, *Call) (Result, error)
 }
 
 // New declares a tool that answers in text. An error from run becomes an isError
 // result, so it should say what failed, on which value, and what to try.
 func New[Args any](spec Spec, run func(context.Context, *Call, Args) (Result, error)) Tool {
 	input := shapeOf(reflect.TypeFor[Args]())
-	return Tool{Spec: spec, input: input, run: func(ctx context.Context, call *Call) (Result, error) {
+	return Tool{Spec: spec, input: *input, run: func(ctx context.Context, call *Call) (Result, error) {
 		var args Args
 		if err := input.bindArguments(call.arguments, reflect.ValueOf(&args).Elem()); err != nil {
 			return Result{}, fmt.Errorf("Input validation error: %w", err)

@@ -174,6 +174,16 @@ func TestZeroHintsPromiseNothing(t *testing.T) {
 	}
 }
 
+func TestToolWithoutAFunctionFails(t *testing.T) {
+	bare := Tool{Name: "bare"}
+	if result, texts := call(bare, DefaultMaxOutput, ""); !result.IsError || !strings.Contains(texts[0], "tool.New") {
+		t.Errorf("got %q", texts)
+	}
+	if schema := string(bare.Definition().RawInputSchema); schema != `{"type":"object"}` {
+		t.Errorf("got %s", schema)
+	}
+}
+
 func TestPagesJoinUp(t *testing.T) {
 	items := []string{"a", "", strings.Repeat("long", 10), "bb", "ccc", "d"}
 	for _, limits := range []struct{ Budget, Limit int }{{}, {Budget: 5}, {Limit: 2}} {

@@ -25,7 +25,7 @@ type extracted struct {
 }
 
 // Text returns a document's text as UTF-8, which the caller must not change. limit bounds what it may unpack to.
-func (c *Cache) Text(ctx context.Context, kind Kind, content []byte, limit int64) (_ []byte, err error) {
+func (c *Cache) Text(ctx context.Context, kind Kind, content []byte, limit int64) ([]byte, error) {
 	wanted := extracted{kind: kind, sum: sha256.Sum256(content)}
 	same := func(e extracted) bool { return e.kind == kind && e.sum == wanted.sum }
 	c.mu.Lock()
@@ -33,8 +33,12 @@ func (c *Cache) Text(ctx context.Context, kind Kind, content []byte, limit int64
 	c.mu.Unlock()
 	if i := slices.IndexFunc(known, same); i >= 0 {
 		wanted = known[i]
-	} else if wanted.text, err = inWorker(ctx, kind, content, limit); err != nil {
-		return nil, err
+	} else {
+		text, err := inWorker(ctx, kind, content, limit)
+		if err != nil {
+			return nil, err
+		}
+		wanted.text = text
 	}
 
 	c.mu.Lock()

@@ -53,8 +53,8 @@ func trimmedLines(text []byte) []byte {
 	return trimmed
 }
 
-// reindent returns the replacement with each line that it only repeats as the file has it, and each
-// new line at the indentation that its depth has in the file. It fails where the typed lines do not show what that is.
+// reindent gives the replacement the file's indentation. A line that the edit does not change is taken from the file.
+// A new line is indented as the file indents the old lines of the same depth, and if there are none, reindent fails.
 func reindent(old, found, replacement []byte) (indented []byte, ok bool) {
 	typed, actual := strings.Split(string(old), "\n"), strings.Split(string(found), "\n")
 	wanted := strings.Split(string(replacement), "\n")

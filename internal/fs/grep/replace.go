@@ -34,7 +34,10 @@ func NewReplacer(ctx context.Context, pattern *Pattern, replacement string, lite
 	replacement = strings.ReplaceAll(replacement, "\r\n", "\n")
 	if literal {
 		replacement = strings.ReplaceAll(replacement, "$", "$$")
-	} else if replacement, err = checkTemplate(re, replacement); err != nil {
+	} else {
+		replacement, err = checkTemplate(re, replacement)
+	}
+	if err != nil {
 		return nil, err
 	}
 	submatcher := newSubmatcher(ctx, pattern.program, re.NumSubexp())

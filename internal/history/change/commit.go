@@ -42,8 +42,10 @@ func (tx *transaction) abort(steps []*step, failed int, cause error) error {
 	}
 	// Once a moved source has begun to go, its copy may be all that is left.
 	copyMustStay := tx.change.Move && begun == 2 && tx.stateOf(steps[failed]) != notApplied
-	if !copyMustStay && tx.rollBack(steps[:begun]) {
-		return cause
+	if !copyMustStay {
+		if restored := tx.rollBack(steps[:begun]); restored {
+			return cause
+		}
 	}
 	tx.outcome = interrupted
 	for _, s := range steps[begun:] {

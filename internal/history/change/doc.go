@@ -1,4 +1,5 @@
-// Package change makes every change to files, so that none is half made or lost and each can be undone.
+// Package change makes every change to files, so that none is half made or lost and each can be undone
+// for as long as the store keeps it, unless it was asked to be permanent.
 //
 // An [Engine] runs each operation as a transaction (transaction.go). That has one step for each path that it
 // touches, and a step is a pair of descriptions: what is at the path Before, and what will be there After.
@@ -24,7 +25,8 @@
 //
 //  1. [Engine.Undo] (undo.go) finds the change in the list (list.go), and opens its record.
 //  2. restore starts a new transaction on the same paths. Unless forced, it refuses if a path is no longer
-//     as its step's After says, since a later change would be lost.
+//     as its step's After says, since a later change would be lost. Force applies only where old content can come back
+//     with its own type and mode, so not to a move, a creation or an append.
 //  3. stageReverse stages each step's Before, with the content that the record holds.
 //  4. The transaction commits as an edit does, into a record of its own that names the change that it undoes.
 //

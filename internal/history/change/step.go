@@ -21,7 +21,7 @@ type step struct {
 	exists bool
 	// old and new give the content of Before's and After's files, where it is at hand.
 	old, new source
-	// appends is set if whatever else has been added to the file meanwhile is fine.
+	// appends is set for an append, which still applies if another program has added to the file meanwhile.
 	appends bool
 	// namesFolder is set if the path was typed with a final slash.
 	namesFolder bool

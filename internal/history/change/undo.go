@@ -106,7 +106,7 @@ func (tx *transaction) errChangedSince(path history.Name, advised remedy) error 
 func (tx *transaction) addMoveBack(record *history.Record) error {
 	tx.change.Move = true
 	from, err := tx.addRecorded(record.Targets[1], false)
-	// A record may have a file's size without its sum.
+	// An older record holds only the size of a large file, which is the start of its fingerprint.
 	if errors.Is(err, fs.ErrNotExist) || err == nil && (!from.exists || !strings.HasPrefix(tx.fingerprint(from), record.Moved)) {
 		return tx.errChangedSince(record.Targets[1].Path, reverseByHand)
 	} else if err != nil {
