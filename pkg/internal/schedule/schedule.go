@@ -17,10 +17,10 @@ import (
 )
 
 const (
-	// budget bounds the content of a client's large answers. Encoding takes several times as much memory.
-	budget = 16 << 20
-	// small is the size up to which an answer is not counted, so that it never waits for large ones.
-	small = 64 << 10
+	// maxReserved bounds the content of a client's large answers. Encoding takes several times as much memory.
+	maxReserved = 16 << 20
+	// smallAnswer is the size up to which an answer is not counted, so that it never waits for large ones.
+	smallAnswer = 64 << 10
 	// maxOvertaken is how many pending requests one may overtake. Without a limit, a long queue takes quadratic time.
 	maxOvertaken = 256
 )
@@ -35,7 +35,7 @@ type Access struct {
 	Urgent bool
 }
 
-// A Queue holds one client's requests.
+// A Queue holds one client's requests, over all of its connections. It is safe for concurrent use, and needs no closing.
 type Queue struct {
 	memory *semaphore.Weighted
 
@@ -46,9 +46,10 @@ type Queue struct {
 }
 
 // NewQueue returns an empty queue.
-func NewQueue() *Queue { return &Queue{memory: semaphore.NewWeighted(budget)} }
+func NewQueue() *Queue { return &Queue{memory: semaphore.NewWeighted(maxReserved)} }
 
-// A Turn is a request's place in a queue.
+// A Turn is a request's place in a queue, from [Queue.Add] until [Turn.End]. It travels in the request's context,
+// where [Wait], [Yield] and [Reserve] find it; in a context without one, those do nothing.
 type Turn struct {
 	queue    *Queue
 	access   Access
@@ -78,7 +79,7 @@ func (q *Queue) Add(ctx context.Context, access Access) (context.Context, *Turn)
 	return context.WithValue(ctx, turnKey{}, t), t
 }
 
-// End is called once the answer has been sent.
+// End gives up the place and any reserved memory. It is called once the answer has been sent.
 func (t *Turn) End() {
 	t.yield()
 	if t.Large() {
@@ -123,10 +124,10 @@ func Yield(ctx context.Context) {
 // Reserve waits until the client has room for an answer of that size. A request calls it before it loads the content.
 func Reserve(ctx context.Context, size int64) error {
 	t, ok := ctx.Value(turnKey{}).(*Turn)
-	if !ok || size <= small || t.Large() {
+	if !ok || size <= smallAnswer || t.Large() {
 		return nil
 	}
-	size = min(size, budget)
+	size = min(size, maxReserved)
 	if err := t.queue.memory.Acquire(ctx, size); err != nil {
 		return err
 	}
@@ -134,6 +135,7 @@ func Reserve(ctx context.Context, size int64) error {
 	return nil
 }
 
+// yield takes the turn out of the queue, if it is still there, and wakes the requests that wait for it.
 func (t *Turn) yield() {
 	q := t.queue
 	q.mu.Lock()
@@ -165,6 +167,7 @@ func (q *Queue) find(t *Turn) (int, bool) {
 	return slices.BinarySearchFunc(q.pending, t, func(a, b *Turn) int { return cmp.Compare(a.number, b.number) })
 }
 
+// overlaps reports whether a key of one turn is a prefix of a key of the other.
 func (t *Turn) overlaps(other *Turn) bool {
 	for _, a := range t.access.Keys() {
 		for _, b := range other.access.Keys() {

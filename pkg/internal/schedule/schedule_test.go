@@ -89,13 +89,13 @@ func TestLargeAnswersWaitForRoom(t *testing.T) {
 			ctx, turn := queue.Add(ctx, Access{})
 			return turn, Reserve(ctx, size)
 		}
-		huge, errHuge := reserve(2 * budget)
-		_, errSmall := reserve(small)
-		if _, err := reserve(small + 1); err == nil {
+		huge, errHuge := reserve(2 * maxReserved)
+		_, errSmall := reserve(smallAnswer)
+		if _, err := reserve(smallAnswer + 1); err == nil {
 			t.Error("a large answer did not wait")
 		}
 		huge.End()
-		_, errLater := reserve(budget)
+		_, errLater := reserve(maxReserved)
 		if err := errors.Join(errHuge, errSmall, errLater); err != nil {
 			t.Error(err)
 		}

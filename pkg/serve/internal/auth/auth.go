@@ -16,6 +16,7 @@ var (
 )
 
 // An Authenticator accepts the tokens of its sources. With none, it accepts nobody.
+// It is safe for concurrent use once its fields are set.
 type Authenticator struct {
 	Tokens *TokenFile
 	Issuer *Issuer

@@ -22,8 +22,8 @@ import (
 
 const (
 	// oauthPrefix keeps an issuer's subjects apart from the names in a token file.
-	oauthPrefix = "oauth:"
-	issuerWait  = 10 * time.Second
+	oauthPrefix   = "oauth:"
+	issuerTimeout = 10 * time.Second
 )
 
 // A token with ScopeRead and without ScopeWrite is read-only. Any other may use every tool.
@@ -35,7 +35,8 @@ const (
 // IsOAuth reports whether a caller's token came from an issuer.
 func IsOAuth(caller tool.Caller) bool { return strings.HasPrefix(caller.Name, oauthPrefix) }
 
-// An Issuer checks the JWT access tokens of one OAuth authorization server.
+// An Issuer checks the JWT access tokens of one OAuth authorization server. [Discover] makes it. It fetches the
+// issuer's keys when a token needs them, is safe for concurrent use, and needs no closing.
 type Issuer struct {
 	URL string
 
@@ -49,38 +50,45 @@ func Discover(ctx context.Context, issuer string, audiences []string) (*Issuer, 
 	if err != nil {
 		return nil, err
 	}
-	origin, path := address.Scheme+"://"+address.Host, strings.TrimSuffix(address.EscapedPath(), "/")
-	var failures error
-	for _, location := range slices.Compact([]string{ // in the order that the MCP specification gives
+	origin := address.Scheme + "://" + address.Host
+	path := strings.TrimSuffix(address.EscapedPath(), "/")
+	locations := []string{ // in the order that the MCP specification gives
 		origin + "/.well-known/oauth-authorization-server" + path,
 		origin + "/.well-known/openid-configuration" + path,
 		origin + path + "/.well-known/openid-configuration",
-	}) {
+	}
+	var failures error
+	for _, location := range slices.Compact(locations) {
 		keys, err := keysURL(ctx, location, issuer)
-		if err != nil {
-			failures = errors.Join(failures, fmt.Errorf("%s: %w", location, err))
-			continue
+		if err == nil {
+			return &Issuer{URL: issuer, audiences: audiences, verifier: newVerifier(ctx, issuer, keys)}, nil
 		}
-		client := &http.Client{Timeout: issuerWait, Transport: throttled{rate.NewLimiter(1, 5)}}
-		return &Issuer{URL: issuer, audiences: audiences, verifier: oidc.NewVerifier(issuer, oidc.NewRemoteKeySet(oidc.ClientContext(ctx, client), keys), &oidc.Config{
-			SkipClientIDCheck: true, // it takes a single audience
-			SupportedSigningAlgs: []string{
-				oidc.RS256, oidc.RS384, oidc.RS512, oidc.PS256, oidc.PS384, oidc.PS512, oidc.ES256, oidc.ES384, oidc.ES512, oidc.EdDSA,
-			},
-		})}, nil
+		failures = errors.Join(failures, fmt.Errorf("%s: %w", location, err))
 	}
 	return nil, fmt.Errorf("found no usable metadata for %s:\n%w", issuer, failures)
 }
 
-// keysURL reads one metadata document. go-oidc's discovery knows only OpenID's location, not RFC 8414's.
+func newVerifier(ctx context.Context, issuer, keysURL string) *oidc.IDTokenVerifier {
+	client := &http.Client{Timeout: issuerTimeout, Transport: limitedTransport{rate.NewLimiter(1, 5)}}
+	keys := oidc.NewRemoteKeySet(oidc.ClientContext(ctx, client), keysURL)
+	return oidc.NewVerifier(issuer, keys, &oidc.Config{
+		SkipClientIDCheck: true, // That check takes a single audience, so verify does its own.
+		SupportedSigningAlgs: []string{
+			oidc.RS256, oidc.RS384, oidc.RS512, oidc.PS256, oidc.PS384, oidc.PS512, oidc.ES256, oidc.ES384, oidc.ES512, oidc.EdDSA,
+		},
+	})
+}
+
+// keysURL returns the address of the issuer's keys from one metadata document.
+// go-oidc's discovery knows only OpenID's location, not RFC 8414's.
 func keysURL(ctx context.Context, location, issuer string) (string, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, location, nil)
 	if err != nil {
 		return "", err
 	}
-	response, err := (&http.Client{Timeout: issuerWait}).Do(request)
+	response, err := (&http.Client{Timeout: issuerTimeout}).Do(request)
 	if err != nil {
-		return "", errors.Unwrap(err) // without the URL, which the caller gives
+		return "", errors.Unwrap(err) // The caller names the URL.
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
@@ -99,7 +107,7 @@ func keysURL(ctx context.Context, location, issuer string) (string, error) {
 	return metadata.JWKSURL, nil
 }
 
-// trustedURL refuses an address from which keys could be swapped on their way.
+// trustedURL parses a URL, and refuses one from which keys would come unencrypted over a network.
 func trustedURL(text string) (*url.URL, error) {
 	address, err := url.Parse(text)
 	if err == nil && address.Host != "" && (address.Scheme == "https" || address.Scheme == "http" && IsLoopback(address.Hostname())) {
@@ -114,10 +122,10 @@ func IsLoopback(host string) bool {
 	return ip.IsLoopback() || strings.EqualFold(host, "localhost")
 }
 
-// throttled spares the issuer: go-oidc fetches the keys again for each token with a bad signature.
-type throttled struct{ limiter *rate.Limiter }
+// A limitedTransport protects the issuer, since go-oidc fetches the keys again for each token with a bad signature.
+type limitedTransport struct{ limiter *rate.Limiter }
 
-func (t throttled) RoundTrip(request *http.Request) (*http.Response, error) {
+func (t limitedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err := t.limiter.Wait(request.Context()); err != nil {
 		return nil, err
 	}
@@ -125,7 +133,7 @@ func (t throttled) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func (i *Issuer) verify(ctx context.Context, token string) (tool.Caller, error) {
-	verified, err := i.verifier.Verify(ctx, token) // the signature, the issuer and the expiry
+	verified, err := i.verifier.Verify(ctx, token) // It checks the signature, the issuer and the expiry.
 	if err != nil {
 		return tool.Caller{}, err
 	}
@@ -137,7 +145,7 @@ func (i *Issuer) verify(ctx context.Context, token string) (tool.Caller, error) 
 		Scope    any    `json:"scope"`
 		Scp      any    `json:"scp"` // Microsoft's and Okta's name for it
 	}
-	_ = verified.Claims(&claims) // a client_id that is not a string counts as absent
+	_ = verified.Claims(&claims) // A client_id that is not a string counts as absent.
 	name := cmp.Or(verified.Subject, claims.ClientID)
 	if name == "" {
 		return tool.Caller{}, errors.New("the token has neither sub nor client_id, so it names no client")
@@ -149,7 +157,7 @@ func (i *Issuer) verify(ctx context.Context, token string) (tool.Caller, error) 
 
 // isAudience ignores the case of the scheme and the host, but not of the path.
 func (i *Issuer) isAudience(audience string) bool {
-	address, err := url.Parse(audience) // this puts the scheme in lower case
+	address, err := url.Parse(audience) // This puts the scheme in lower case.
 	if err != nil {
 		return false
 	}

@@ -21,16 +21,17 @@ import (
 )
 
 const (
-	// strongToken is the least length of a token that is hard to guess, and of one that may stand without a name.
-	strongToken = 20
-	// trustStat is how long an unchanged size and time are taken to mean unchanged content.
-	trustStat = time.Second
+	// minStrongLength is the least length of a token that is hard to guess, and of one that may stand without a name.
+	minStrongLength = 20
+	// maxAge is how long the content is used without being read again, even if its size and time are unchanged.
+	maxAge = time.Second
 )
 
 // callers are keyed by the hash of their token, so that the time of a look-up tells nothing about any token.
 type callers map[[sha256.Size]byte]tool.Caller
 
-// A TokenFile holds one client a line, as NAME TOKEN [read-only]. It is read again when it changes.
+// A TokenFile holds one client a line, as NAME TOKEN [read-only]. [OpenTokenFile] makes it. Each look-up
+// reads the file again if it has changed, so there is nothing to close. It is safe for concurrent use.
 type TokenFile struct {
 	path string
 
@@ -38,20 +39,21 @@ type TokenFile struct {
 	callers   callers
 	info      fs.FileInfo // nil while the file is missing
 	readAt    time.Time
-	complaint string
+	lastError string // the one that was last logged
 }
 
-// OpenTokenFile fails unless every line is usable.
+// OpenTokenFile reads a token file. It fails unless every line is usable.
 func OpenTokenFile(path string) (*TokenFile, error) {
 	f := &TokenFile{path: path}
 	weak, err := f.read()
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("token file %s does not exist; write one client a line, as NAME TOKEN [read-only], or drop --token-file to have a token generated", path)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("token file %s: %w", path, err)
 	}
 	if len(weak) > 0 {
-		slog.Warn(fmt.Sprintf("tokens under %d characters can be guessed; make one with: openssl rand -hex 20", strongToken), "clients", weak)
+		slog.Warn(fmt.Sprintf("tokens under %d characters can be guessed; make one with: openssl rand -hex 20", minStrongLength), "clients", weak)
 	}
 	return f, nil
 }
@@ -80,21 +82,24 @@ func (f *TokenFile) lookup(token string) (tool.Caller, bool) {
 	info, err := os.Stat(f.path)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if err != nil || time.Since(f.readAt) > trustStat || !os.SameFile(info, f.info) || info.Size() != f.info.Size() || !info.ModTime().Equal(f.info.ModTime()) {
-		// The old tokens are not kept after a fault, since the same edit may have revoked one.
+	unchanged := err == nil && os.SameFile(info, f.info) && info.Size() == f.info.Size() && info.ModTime().Equal(f.info.ModTime())
+	if !unchanged || time.Since(f.readAt) > maxAge {
+		// The old tokens are not kept after an error, since the same edit may have revoked one.
 		_, err := f.read()
-		if err != nil && fmt.Sprint(err) != f.complaint {
+		if err != nil && fmt.Sprint(err) != f.lastError {
 			slog.Warn("only the usable lines of the token file are accepted", "file", f.path, "cause", err)
 		}
-		f.complaint = fmt.Sprint(err)
+		f.lastError = fmt.Sprint(err)
 	}
 	caller, ok := f.callers[hash]
 	return caller, ok
 }
 
+// read loads the file, and returns the names of the clients whose tokens are short enough to guess.
 func (f *TokenFile) read() (weak []string, err error) {
-	f.info, _ = os.Stat(f.path) // reading fails for the same cause
-	f.callers, f.readAt = nil, time.Now()
+	f.info, _ = os.Stat(f.path) // If it fails, so does the read.
+	f.readAt = time.Now()
+	f.callers = nil
 	content, err := os.ReadFile(f.path)
 	if err == nil {
 		content, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
@@ -116,16 +121,17 @@ func parseTokens(text string) (found callers, weak []string, err error) {
 		if len(words) == 0 {
 			continue
 		}
-		caller, token, fault := parseClient(words)
+		caller, token, lineErr := parseClient(words)
 		hash := sha256.Sum256([]byte(token))
-		if _, taken := found[hash]; fault == nil && taken {
-			fault = errors.New("its token is on an earlier line too; give each client its own")
+		if _, taken := found[hash]; lineErr == nil && taken {
+			lineErr = errors.New("its token is on an earlier line too; give each client its own")
 		}
-		if fault != nil {
-			err = errors.Join(err, fmt.Errorf("line %d: %w", i+1, fault))
+		if lineErr != nil {
+			err = errors.Join(err, fmt.Errorf("line %d: %w", i+1, lineErr))
 			continue
 		}
-		if found[hash] = caller; len(token) < strongToken {
+		found[hash] = caller
+		if len(token) < minStrongLength {
 			weak = append(weak, caller.Name)
 		}
 	}
@@ -136,9 +142,11 @@ func parseTokens(text string) (found callers, weak []string, err error) {
 }
 
 func parseClient(words []string) (caller tool.Caller, token string, err error) {
-	if last := len(words) - 1; strings.EqualFold(words[last], "read-only") {
-		caller.ReadOnly, words = true, words[:last]
-	} else if last == 0 && len(words[0]) >= strongToken {
+	last := len(words) - 1
+	if strings.EqualFold(words[last], "read-only") {
+		caller.ReadOnly = true
+		words = words[:last]
+	} else if last == 0 && len(words[0]) >= minStrongLength {
 		words = []string{"default", words[0]}
 	}
 	switch {

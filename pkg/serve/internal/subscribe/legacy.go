@@ -10,10 +10,11 @@ import (
 )
 
 // A session is a client of a revision before 2026-07-28, whose subscriptions outlive their requests.
+// It lasts as long as mcp-go's session with the same id.
 type session struct {
-	out  chan<- mcp.JSONRPCNotification
-	life context.Context
-	end  context.CancelFunc
+	out    chan<- mcp.JSONRPCNotification
+	ctx    context.Context // ends with the session
+	cancel context.CancelFunc
 
 	mu      sync.Mutex
 	streams map[string]*stream // by URI
@@ -21,7 +22,7 @@ type session struct {
 
 func (r *Registry) addSession(_ context.Context, client server.ClientSession) {
 	s := &session{out: client.NotificationChannel(), streams: map[string]*stream{}}
-	s.life, s.end = context.WithCancel(context.Background())
+	s.ctx, s.cancel = context.WithCancel(context.Background())
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.sessions[client.SessionID()] = s
@@ -31,7 +32,7 @@ func (r *Registry) removeSession(_ context.Context, client server.ClientSession)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if s := r.sessions[client.SessionID()]; s != nil {
-		s.end()
+		s.cancel()
 		delete(r.sessions, client.SessionID())
 	}
 }
@@ -50,24 +51,22 @@ func (r *Registry) sessionOf(ctx context.Context) *session {
 func (r *Registry) subscribe(ctx context.Context, _ any, message *mcp.SubscribeRequest) {
 	ctx, request := unwrap(ctx)
 	if request == nil || r.source.Watch == nil || message.Params.URI == "" {
-		return // mcp-go answers these
+		return // mcp-go refuses these.
 	}
-	request.refusal = r.follow(ctx, message.Params.URI, func() {
-		<-ctx.Done() // the SSE transport closes answered before it even handles the request
-		<-request.answered
-	})
+	request.refusal = r.addSubscription(ctx, message.Params.URI, func() { <-request.answered })
 }
 
-// followList takes a request for the list as a request for its changes, which a legacy client has no other way to make.
-func (r *Registry) followList(ctx context.Context, _ any, _ *mcp.ListResourcesRequest) {
+// subscribeToList takes a request for the list as a request for its changes too, which a legacy client has no other way to make.
+func (r *Registry) subscribeToList(ctx context.Context, _ any, _ *mcp.ListResourcesRequest) {
 	if r.source.WatchList != nil {
-		_ = r.follow(ctx, theList, func() {}) // the list is worth having without its changes
+		_ = r.addSubscription(ctx, listURI, func() {}) // The list is worth having without its changes.
 	}
 }
 
 var errNoSession = errors.New("resources/subscribe needs a session to send changes to; initialize first, or use subscriptions/listen")
 
-func (r *Registry) follow(ctx context.Context, uri string, acknowledged func()) error {
+// addSubscription starts a stream for a URI, unless the session has one. The stream sends nothing until acknowledged returns.
+func (r *Registry) addSubscription(ctx context.Context, uri string, acknowledged func()) error {
 	s := r.sessionOf(ctx)
 	if s == nil {
 		return errNoSession
@@ -77,7 +76,7 @@ func (r *Registry) follow(ctx context.Context, uri string, acknowledged func()) 
 	if s.streams[uri] != nil {
 		return nil
 	}
-	stream := r.newStream(s.life, s.out)
+	stream := r.newStream(s.ctx, s.out)
 	if err := stream.watch(ctx, uri); err != nil {
 		stream.release()
 		return err

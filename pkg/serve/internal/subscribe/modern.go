@@ -18,11 +18,17 @@ func (r *Registry) startListen(ctx context.Context, id any, message *mcp.Subscri
 	stream := r.newStream(ctx, request.ClientSession.NotificationChannel())
 	stream.meta = map[string]any{mcp.MetaKeySubscriptionID: id}
 	filter := &message.Params.Notifications
-	filter.ResourcesListChanged = filter.ResourcesListChanged && r.source.WatchList != nil && stream.watch(ctx, theList) == nil
+	if r.source.WatchList == nil {
+		filter.ResourcesListChanged = false
+	}
+	if filter.ResourcesListChanged {
+		err := stream.watch(ctx, listURI)
+		filter.ResourcesListChanged = err == nil
+	}
 
 	var accepted []string
 	var refusal error
-	seen := map[string]bool{theList: true}
+	seen := map[string]bool{listURI: true}
 	for _, uri := range filter.ResourceSubscriptions {
 		if r.source.Watch == nil || seen[uri] || ctx.Err() != nil {
 			continue
@@ -40,11 +46,12 @@ func (r *Registry) startListen(ctx context.Context, id any, message *mcp.Subscri
 		stream.release()
 		return
 	}
-	filter.ResourceSubscriptions, request.stream = accepted, stream
+	filter.ResourceSubscriptions = accepted
+	request.stream = stream
 	go stream.run(func() { stream.send(<-request.acknowledgement) })
 }
 
-// endListen makes the listen's result its last message.
+// endListen waits for the stream to end, so that the listen's result is its last message.
 func endListen(ctx context.Context, _ any, _ *mcp.SubscriptionsListenRequest, _ *mcp.SubscriptionsListenResult) {
 	if _, request := unwrap(ctx); request != nil {
 		request.stream.end()

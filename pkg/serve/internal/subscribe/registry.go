@@ -1,5 +1,6 @@
-// Package subscribe keeps track of who listens to which resource, in both
-// protocol eras and on any transport. mcp-go acknowledges a subscription and forgets it.
+// Package subscribe keeps track of who listens to which resource, on any transport, since mcp-go
+// acknowledges a subscription and then forgets it. Before revision 2026-07-28 a client subscribes with
+// resources/subscribe (legacy.go), and from then on with subscriptions/listen (modern.go).
 //
 // Only the subscriber hears of a change, after its acknowledgement and never
 // after it has unsubscribed. A client that reads slowly holds up nobody else.
@@ -30,7 +31,8 @@ type Source struct {
 	WatchList func(ctx context.Context, changed func()) (stop func(), err error)
 }
 
-// A Registry holds the subscriptions of one server.
+// A Registry holds the subscriptions of one server, and is safe for concurrent use. It needs no closing:
+// each subscription ends with its session or its listen request, and stops its watches then.
 type Registry struct {
 	source Source
 	open   atomic.Int64
@@ -40,7 +42,7 @@ type Registry struct {
 	sessions map[string]*session // by id
 }
 
-// An account is what one caller has in use.
+// An account counts what one caller has in use. It exists while the caller has a subscription.
 type account struct {
 	subscriptions int // guarded by Registry.mu
 	backlog       atomic.Int64
@@ -53,7 +55,7 @@ func New(source Source, hooks *server.Hooks) *Registry {
 	hooks.AddOnUnregisterSession(r.removeSession)
 	hooks.AddBeforeSubscribe(r.subscribe)
 	hooks.AddAfterUnsubscribe(r.unsubscribe)
-	hooks.AddBeforeListResources(r.followList)
+	hooks.AddBeforeListResources(r.subscribeToList)
 	hooks.AddBeforeSubscriptionsListen(r.startListen)
 	hooks.AddAfterSubscriptionsListen(endListen)
 	return r
@@ -70,12 +72,13 @@ func Prepare(ctx context.Context, mcpServer *server.MCPServer, method mcp.MCPMet
 	if client == nil || method != mcp.MethodResourcesSubscribe && method != mcp.MethodSubscriptionsListen {
 		return ctx
 	}
-	return mcpServer.WithContext(ctx, &standIn{ClientSession: client, answered: ctx.Done(), acknowledgement: make(chan mcp.JSONRPCNotification, 1)})
+	request := &requestSession{ClientSession: client, answered: ctx.Done(), acknowledgement: make(chan mcp.JSONRPCNotification, 1)}
+	return mcpServer.WithContext(ctx, request)
 }
 
-// A standIn takes the place of the client's session for one request. Hooks cannot
+// A requestSession takes the place of the client's session for one request. Hooks cannot
 // refuse a request or see its acknowledgement go out, but a session can do both.
-type standIn struct {
+type requestSession struct {
 	server.ClientSession
 	answered        <-chan struct{}
 	acknowledgement chan mcp.JSONRPCNotification
@@ -83,32 +86,36 @@ type standIn struct {
 	stream          *stream // of a listen
 }
 
-var _ server.SessionWithResourceSubscriptionsErr = (*standIn)(nil)
+var _ server.SessionWithResourceSubscriptionsErr = (*requestSession)(nil)
 
-func (s *standIn) NotificationChannel() chan<- mcp.JSONRPCNotification { return s.acknowledgement }
-func (s *standIn) SubscribeToResourceErr(string) error                 { return s.refusal }
+func (s *requestSession) NotificationChannel() chan<- mcp.JSONRPCNotification {
+	return s.acknowledgement
+}
+func (s *requestSession) SubscribeToResourceErr(string) error { return s.refusal }
 
-// The hooks do this work, since they get the request's context.
-func (*standIn) SubscribeToResource(string)         {}
-func (*standIn) UnsubscribeFromResource(string)     {}
-func (*standIn) SubscribedResources() []string      { return nil }
-func (*standIn) IsSubscribedToResource(string) bool { return false }
+// These do nothing. The hooks do their work, since only hooks get the request's context.
+func (*requestSession) SubscribeToResource(string)         {}
+func (*requestSession) UnsubscribeFromResource(string)     {}
+func (*requestSession) SubscribedResources() []string      { return nil }
+func (*requestSession) IsSubscribedToResource(string) bool { return false }
 
-// unwrap returns a request's stand-in, or nil, and its context with the real session, which a source may ask for roots.
-func unwrap(ctx context.Context) (context.Context, *standIn) {
-	request, ok := server.ClientSessionFromContext(ctx).(*standIn)
+// unwrap returns a request's context with the client's real session, which a source may ask for roots,
+// and its requestSession, which is nil if it has none.
+func unwrap(ctx context.Context) (context.Context, *requestSession) {
+	request, ok := server.ClientSessionFromContext(ctx).(*requestSession)
 	if !ok {
 		return ctx, nil
 	}
 	return server.ServerFromContext(ctx).WithContext(ctx, request.ClientSession), request
 }
 
-// charge counts one more subscription against the caller, unless it has its fill.
+// charge counts one more subscription against the caller, unless that would pass the limit. refund undoes it.
 func (r *Registry) charge(ctx context.Context) (a *account, refund func(), ok bool) {
 	name := tool.CallerFrom(ctx).Name
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if a = r.accounts[name]; a == nil {
+	a = r.accounts[name]
+	if a == nil {
 		a = new(account)
 		r.accounts[name] = a
 	}
@@ -119,7 +126,8 @@ func (r *Registry) charge(ctx context.Context) (a *account, refund func(), ok bo
 	return a, func() {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		if a.subscriptions--; a.subscriptions == 0 {
+		a.subscriptions--
+		if a.subscriptions == 0 {
 			delete(r.accounts, name)
 		}
 	}, true

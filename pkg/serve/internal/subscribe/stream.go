@@ -8,21 +8,23 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 )
 
-// theList takes a URI's place for the list of resources.
-const theList = ""
+// listURI stands for the list of resources wherever a URI is expected.
+const listURI = ""
 
-// noticeOverhead is about what a waiting URI costs besides its bytes.
-const noticeOverhead = 100
+// queuedSize is about what a waiting URI costs in memory.
+func queuedSize(uri string) int64 { return int64(len(uri)) + 100 }
 
 // A stream sends the changes of one listen, or of one legacy subscription.
 // While its client is slow, each URI waits only once, however often it changes.
+// Its maker adds resources with watch, and then either starts run in a goroutine or calls release.
+// It ends with its context, or when end is called.
 type stream struct {
 	registry *Registry
 	out      chan<- mcp.JSONRPCNotification
 	meta     map[string]any // tags a listen's notifications
 	stops    []func()
 
-	life   context.Context
+	ctx    context.Context
 	cancel context.CancelFunc
 	wake   chan struct{}
 	done   chan struct{}
@@ -33,13 +35,13 @@ type stream struct {
 	queued  map[string]bool // nil once the stream is over
 }
 
-func (r *Registry) newStream(life context.Context, out chan<- mcp.JSONRPCNotification) *stream {
+func (r *Registry) newStream(ctx context.Context, out chan<- mcp.JSONRPCNotification) *stream {
 	s := &stream{registry: r, out: out, wake: make(chan struct{}, 1), done: make(chan struct{}), queued: map[string]bool{}}
-	s.life, s.cancel = context.WithCancel(life)
+	s.ctx, s.cancel = context.WithCancel(ctx)
 	return s
 }
 
-// watch adds a resource, or theList, to a stream that does not run yet.
+// watch adds a resource, or listURI, to a stream that does not run yet.
 func (s *stream) watch(ctx context.Context, uri string) error {
 	account, refund, ok := s.registry.charge(ctx)
 	if !ok {
@@ -51,8 +53,8 @@ func (s *stream) watch(ctx context.Context, uri string) error {
 
 	var stop func()
 	var err error
-	if uri == theList {
-		stop, err = s.registry.source.WatchList(ctx, func() { s.enqueue(theList, theList) })
+	if uri == listURI {
+		stop, err = s.registry.source.WatchList(ctx, func() { s.enqueue(listURI, listURI) })
 	} else {
 		stop, err = s.registry.source.Watch(ctx, uri, func(changed string) { s.enqueue(uri, changed) })
 	}
@@ -61,13 +63,14 @@ func (s *stream) watch(ctx context.Context, uri string) error {
 		return err
 	}
 	s.stops = append(s.stops, stop, refund)
-	if uri != theList {
+	if uri != listURI {
 		s.registry.open.Add(1)
 		s.stops = append(s.stops, func() { s.registry.open.Add(-1) })
 	}
 	return nil
 }
 
+// enqueue notes that a URI at or below a subscribed one has changed. It never waits for the client.
 func (s *stream) enqueue(subscribed, changed string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -77,8 +80,9 @@ func (s *stream) enqueue(subscribed, changed string) {
 	if s.queued == nil || s.queued[changed] {
 		return
 	}
-	s.queue, s.queued[changed] = append(s.queue, changed), true
-	s.account.backlog.Add(int64(len(changed) + noticeOverhead))
+	s.queue = append(s.queue, changed)
+	s.queued[changed] = true
+	s.account.backlog.Add(queuedSize(changed))
 	select {
 	case s.wake <- struct{}{}:
 	default:
@@ -93,32 +97,34 @@ func (s *stream) dequeue() (uri string, ok bool) {
 		s.queue = nil
 		return "", false
 	}
-	uri, s.queue = s.queue[0], s.queue[1:]
+	uri = s.queue[0]
+	s.queue = s.queue[1:]
 	delete(s.queued, uri)
-	s.account.backlog.Add(-int64(len(uri) + noticeOverhead))
+	s.account.backlog.Add(-queuedSize(uri))
 	return uri, true
 }
 
-// run calls acknowledged, then sends changes until the stream's life ends.
+// run calls acknowledged, then sends changes until the stream's context ends.
 func (s *stream) run(acknowledged func()) {
 	defer s.release()
 	acknowledged()
-	for s.life.Err() == nil {
+	for s.ctx.Err() == nil {
 		if uri, ok := s.dequeue(); ok {
 			s.send(s.notification(uri))
 			continue
 		}
 		select {
 		case <-s.wake:
-		case <-s.life.Done():
+		case <-s.ctx.Done():
 		}
 	}
 }
 
 func (s *stream) notification(uri string) mcp.JSONRPCNotification {
 	notification := mcp.Notification{Method: mcp.MethodNotificationResourcesListChanged, Params: mcp.NotificationParams{Meta: s.meta}}
-	if uri != theList {
-		notification.Method, notification.Params.AdditionalFields = mcp.MethodNotificationResourceUpdated, map[string]any{"uri": uri}
+	if uri != listURI {
+		notification.Method = mcp.MethodNotificationResourceUpdated
+		notification.Params.AdditionalFields = map[string]any{"uri": uri}
 	}
 	return mcp.JSONRPCNotification{JSONRPC: mcp.JSONRPC_VERSION, Notification: notification}
 }
@@ -126,26 +132,28 @@ func (s *stream) notification(uri string) mcp.JSONRPCNotification {
 // send waits for room, where mcp-go's helpers would drop the notification.
 func (s *stream) send(notification mcp.JSONRPCNotification) {
 	select {
-	case s.out <- notification: // tried first, so that a listen that ends at once is still acknowledged
+	case s.out <- notification: // This is tried first, so that a listen that ends at once is still acknowledged.
 	default:
 		select {
 		case s.out <- notification:
-		case <-s.life.Done():
+		case <-s.ctx.Done():
 		}
 	}
 }
 
+// release stops the watches and gives the backlog back to the account.
 func (s *stream) release() {
 	s.cancel()
 	for _, stop := range s.stops {
 		stop()
 	}
 	s.mu.Lock()
-	s.queued = nil
-	s.mu.Unlock()
-	for more := true; more; {
-		_, more = s.dequeue()
+	defer s.mu.Unlock()
+	for _, uri := range s.queue {
+		s.account.backlog.Add(-queuedSize(uri))
 	}
+	s.queue = nil
+	s.queued = nil
 	close(s.done)
 }
 
