@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -24,9 +25,16 @@ type Program struct {
 	flags sharedFlags
 }
 
+// ballast adds to the size of the heap, so that a small one is not collected every few calls.
+// It is never touched, and so takes no real memory.
+var ballast []byte //nolint:unused // only its size matters
+
 // Main runs a server's command line, and exits with status 1 if that fails.
 func Main(definition Definition, extensions ...func(*Program)) {
-	paceCollector()
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50) // A large heap, such as a search index, must not cost twice its size.
+		ballast = make([]byte, 32<<20)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// Otherwise a client that closes our output kills us in the middle of a write.
 	// signal.Ignore would do too, but the commands that we start would inherit it.

@@ -8,38 +8,36 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/serve/internal/wire"
 )
 
-// lastWithBatches is the revision that requires JSON-RPC batches, which mcp-go does not read.
-const lastWithBatches = "2025-03-26"
-
 // deliverBatch handles the messages in turn, and answers them on one event stream.
-func (s *Server) deliverBatch(ctx context.Context, x *exchange, sessionID string, messages []wire.Message) {
-	if slices.ContainsFunc(messages, func(m wire.Message) bool { return m.ID != nil && !m.IsResponse() }) {
+func (s *Server) deliverBatch(ctx context.Context, x *exchange, sessionID string, messages []*wire.Message) {
+	if slices.ContainsFunc(messages, (*wire.Message).IsRequest) {
 		x.startEvents()
 	} else {
 		x.WriteHeader(http.StatusAccepted)
 	}
-	for i := range messages {
-		s.deliver(ctx, x, &part{header: http.Header{}, stream: x.response}, sessionID, &messages[i])
+	for _, message := range messages {
+		s.deliver(ctx, x, &innerResponse{header: http.Header{}, stream: x.response}, sessionID, message)
 	}
 }
 
-// A part takes mcp-go's response to a request that we made up, and passes its messages on to a stream.
-type part struct {
+// An innerResponse takes mcp-go's response to a request that has no HTTP response of its own, such as one message
+// of a batch. It drops the status and the header, and sends the messages as events. stream may be nil if there will be none.
+type innerResponse struct {
 	header http.Header
 	stream *response
 }
 
-func (p *part) Header() http.Header { return p.header }
-func (p *part) WriteHeader(int)     {}
-func (p *part) CanStream() bool     { return true }
-func (p *part) Flush()              { p.stream.Flush() }
+func (r *innerResponse) Header() http.Header { return r.header }
+func (r *innerResponse) WriteHeader(int)     {}
+func (r *innerResponse) CanStream() bool     { return true }
+func (r *innerResponse) Flush()              { r.stream.Flush() }
 
-func (p *part) Write(b []byte) (int, error) {
-	switch p.header.Get("Content-Type") {
+func (r *innerResponse) Write(b []byte) (int, error) {
+	switch r.header.Get("Content-Type") {
 	case eventStream:
-		return p.stream.Write(b)
+		return r.stream.Write(b)
 	case "application/json":
-		return len(b), p.stream.sendEvent("message", b)
+		return len(b), r.stream.sendEvent("message", wire.WithoutNullID(b))
 	}
 	return len(b), nil
 }

@@ -32,9 +32,9 @@ func bearerToken(header http.Header) string {
 	return strings.TrimSpace(token)
 }
 
-// stillAllowed reports whether an open request may go on. A token that leaves the token file ends
-// all of its requests. An OAuth token expires as a matter of course, so that ends only
-// the streams that would last for ever, and only if their session has seen no newer token.
+// stillAllowed reports whether an open request may go on. Removing a token from the token file ends all of its
+// requests. An OAuth token is expected to expire, so its expiry ends only the streams that would
+// otherwise last for ever, and only if their session has not been used with a newer token.
 func (s *Server) stillAllowed(x *exchange) bool {
 	header := x.request.Header
 	if auth.IsOAuth(x.caller) {
@@ -71,7 +71,7 @@ func (s *Server) checkScope(x *exchange, posted *body) *refusal {
 		return nil
 	}
 	for _, message := range posted.messages {
-		t := s.runtime.Tool(message.Name)
+		t := s.dispatcher.Tool(message.Name)
 		if message.Method == mcp.MethodToolsCall && t != nil && t.Withheld == "" && !t.Hints.ReadOnly {
 			s.challenge(x.w, x.request, "insufficient_scope")
 			return &refusal{status: http.StatusForbidden, reason: t.Name + " needs a token with the scope " + auth.ScopeWrite}
@@ -108,8 +108,10 @@ func (s *Server) routeMetadata(mux *http.ServeMux) {
 	}
 	for path, resource := range resources {
 		mux.Handle(path, server.NewProtectedResourceMetadataHandler(server.ProtectedResourceMetadataConfig{
-			Resource: resource, AuthorizationServers: []string{s.auth.Issuer.URL}, BearerMethodsSupported: []string{"header"},
-			ScopesSupported: []string{auth.ScopeRead, auth.ScopeWrite},
+			Resource:               resource,
+			AuthorizationServers:   []string{s.auth.Issuer.URL},
+			BearerMethodsSupported: []string{"header"},
+			ScopesSupported:        []string{auth.ScopeRead, auth.ScopeWrite},
 		}))
 	}
 }

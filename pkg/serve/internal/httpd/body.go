@@ -1,93 +1,85 @@
 package httpd
 
 import (
-	"bytes"
 	"context"
-	"encoding/json/jsontext"
 	"errors"
 	"fmt"
+	"io"
 	"mime"
 	"net/http"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"github.com/mcptrio/mcptrio/pkg/internal/rawjson"
-	"github.com/mcptrio/mcptrio/pkg/serve/internal/stdio"
 	"github.com/mcptrio/mcptrio/pkg/serve/internal/wire"
 )
 
 const maxBatch = 100
 
-// A body is what was posted: one message, or a batch of them.
+// A body is what was posted: one message, or a batch of them. It holds at least one.
 type body struct {
 	raw      []byte
-	messages []wire.Message
-	release  func() // gives its bytes back to the client's allowance
+	messages []*wire.Message
 }
 
-func (b *body) isBatch() bool { return b.raw[0] == '[' }
-
-// readBody waits while the client has too many bytes on their way, in or out. Unless it refuses, release must follow.
-func (x *exchange) readBody(ctx context.Context) (*body, *refusal) {
-	// A form, which any web page may post, cannot have this type.
+// withBody reads and checks a request's body, and calls use with it. It waits while the client has too many
+// bytes on their way, in or out. The body counts against the client until use returns.
+func (s *Server) withBody(ctx context.Context, x *exchange, use func(*body) *refusal) *refusal {
+	// Any web page may post a form, but a form cannot have this type.
 	if mediaType, _, _ := mime.ParseMediaType(x.request.Header.Get("Content-Type")); mediaType != "application/json" {
-		return nil, &refusal{status: http.StatusUnsupportedMediaType, reason: `send the header "Content-Type: application/json"`}
+		return &refusal{status: http.StatusUnsupportedMediaType, reason: `send the header "Content-Type: application/json"`}
 	}
 	size := x.request.ContentLength
-	if size > stdio.MaxMessage {
-		return nil, tooLarge()
+	if size > wire.MaxMessage {
+		return tooLarge()
 	}
-	if size < 0 {
-		size = stdio.MaxMessage // until it is known
+	if size < 0 { // The size is unknown until the body has been read.
+		size = wire.MaxMessage
 	}
 	if err := x.client.bodies.Acquire(ctx, size); err != nil {
-		return nil, &refusal{status: http.StatusServiceUnavailable, reason: err.Error()}
+		return &refusal{status: http.StatusServiceUnavailable, reason: err.Error()}
 	}
-	buffer := bytes.NewBuffer(make([]byte, 0, min(max(x.request.ContentLength, 0), 1<<20)+bytes.MinRead))
-	_, err := buffer.ReadFrom(http.MaxBytesReader(nil, x.request.Body, size))
-	x.client.bodies.Release(size - int64(buffer.Len()))
-	b := &body{
-		raw:     bytes.TrimSpace(bytes.TrimPrefix(buffer.Bytes(), []byte("\ufeff"))),
-		release: func() { x.client.bodies.Release(int64(buffer.Len())) },
+	raw, err := io.ReadAll(http.MaxBytesReader(nil, x.request.Body, size))
+	x.client.bodies.Release(size - int64(len(raw)))
+	defer x.client.bodies.Release(int64(len(raw)))
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return tooLarge()
 	}
+	posted := &body{raw: wire.Trim(raw)}
 	if err == nil {
-		err = b.parse()
+		err = posted.parse()
 	}
 	if err != nil {
-		b.release()
-		if _, over := errors.AsType[*http.MaxBytesError](err); over {
-			return nil, tooLarge()
-		}
-		return nil, &refusal{status: http.StatusBadRequest, code: mcp.PARSE_ERROR, reason: fmt.Sprintf("the body is not a JSON-RPC message (%v)", err)}
+		return &refusal{status: http.StatusBadRequest, code: mcp.PARSE_ERROR, reason: fmt.Sprintf("the body is not a JSON-RPC message (%v)", err)}
 	}
-	for range len(b.messages) - 1 { // a batch is no way round the rate limit
+	for range len(posted.messages) - 1 { // Each message of a batch counts towards the rate limit.
 		x.client.limiter.Reserve()
 	}
+	// Taking a byte and giving it back puts this request behind the answers that wait to be read.
 	if err := x.client.unsent.Acquire(ctx, 1); err != nil {
-		b.release()
-		return nil, &refusal{status: http.StatusServiceUnavailable, reason: err.Error()}
+		return &refusal{status: http.StatusServiceUnavailable, reason: err.Error()}
 	}
 	x.client.unsent.Release(1)
-	return b, nil
+	if refused := s.checkScope(x, posted); refused != nil {
+		return refused
+	}
+	return use(posted)
 }
 
 func tooLarge() *refusal {
-	return &refusal{status: http.StatusRequestEntityTooLarge, reason: fmt.Sprintf("a message is at most %d MiB; send the content in smaller parts", stdio.MaxMessage>>20)}
+	return &refusal{status: http.StatusRequestEntityTooLarge, reason: fmt.Sprintf("a message is at most %d MiB; send the content in smaller parts", wire.MaxMessage>>20)}
 }
 
 func (b *body) parse() error {
-	add := func(_ string, raw jsontext.Value) error {
+	messages, err := wire.Split(b.raw, maxBatch)
+	if err != nil {
+		return err
+	}
+	for _, raw := range messages {
 		message, err := wire.Parse(raw)
-		if b.messages = append(b.messages, message); len(b.messages) > maxBatch {
-			return fmt.Errorf("a batch holds at most %d", maxBatch)
+		if err != nil {
+			return err
 		}
-		return err
+		b.messages = append(b.messages, message)
 	}
-	if len(b.raw) == 0 || !b.isBatch() {
-		return add("", b.raw)
-	}
-	if err := rawjson.Members(b.raw, add); err != nil || len(b.messages) > 0 {
-		return err
-	}
-	return errors.New("the batch is empty")
+	return nil
 }

@@ -13,15 +13,15 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/mcptrio/mcptrio/pkg/internal/schedule"
-	"github.com/mcptrio/mcptrio/pkg/serve/internal/stdio"
+	"github.com/mcptrio/mcptrio/pkg/serve/internal/wire"
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
-// allowance is how many bytes a client may have on their way in, and how many on their way out.
-const allowance = 4 * stdio.MaxMessage
+// maxBuffered is how many bytes a client may have on their way in, and how many on their way out.
+const maxBuffered = 4 * wire.MaxMessage
 
-// A client is everything that is counted against one name. Sessions are found
-// only through their client, so another's is the same as one that does not exist.
+// A client holds everything that is counted against one name. Sessions are found only through their client,
+// so nobody can use another's. A client is made at its first request, and [Server.sweep] forgets it once it is idle.
 type client struct {
 	limiter *rate.Limiter
 	queue   *schedule.Queue
@@ -29,8 +29,26 @@ type client struct {
 	unsent  *semaphore.Weighted // the bytes of the answers that it has yet to read
 	calls   atomic.Int64
 
+	// These are guarded by Server.mu.
 	requests int
 	sessions map[string]*session
+}
+
+// newClient returns a client that may send perSecond requests a second, or any number if that is 0.
+func newClient(perSecond float64) *client {
+	const minBurst = 5 // A legacy client's handshake sends this many requests at once.
+	limiter := rate.NewLimiter(rate.Inf, 0)
+	if perSecond > 0 {
+		burst := min(max(2*perSecond, minBurst), 1e9)
+		limiter = rate.NewLimiter(rate.Limit(perSecond), int(burst))
+	}
+	return &client{
+		limiter:  limiter,
+		queue:    schedule.NewQueue(),
+		bodies:   semaphore.NewWeighted(maxBuffered),
+		unsent:   semaphore.NewWeighted(maxBuffered),
+		sessions: map[string]*session{},
+	}
 }
 
 // enter counts a request against its client. Unless it is refused, leave must follow.
@@ -39,14 +57,7 @@ func (s *Server) enter(name string) (*client, *refusal) {
 	defer s.mu.Unlock()
 	c := s.clients[name]
 	if c == nil {
-		c = &client{
-			limiter: rate.NewLimiter(rate.Inf, 0), queue: schedule.NewQueue(), sessions: map[string]*session{},
-			bodies: semaphore.NewWeighted(allowance), unsent: semaphore.NewWeighted(allowance),
-		}
-		if s.limits.rate > 0 {
-			const handshake = 5 // requests that a legacy client sends at once
-			c.limiter = rate.NewLimiter(rate.Limit(s.limits.rate), int(min(max(2*s.limits.rate, handshake), 1e9)))
-		}
+		c = newClient(s.limits.rate)
 		s.clients[name] = c
 	}
 	if c.requests >= s.limits.requests {
@@ -75,18 +86,20 @@ func (s *Server) limitCalls(next server.ToolHandlerFunc) server.ToolHandlerFunc 
 		s.mu.Lock()
 		c := s.clients[tool.CallerFrom(ctx).Name]
 		s.mu.Unlock()
-		if c == nil { // swept, so the stream that carried the call has closed
+		if c == nil { // The client was swept, so the stream that carried the call has closed.
 			return nil, context.Canceled
 		}
+		running := c.calls.Add(1)
 		defer c.calls.Add(-1)
-		if c.calls.Add(1) > int64(s.limits.calls) {
+		if running > int64(s.limits.calls) {
 			return mcp.NewToolResultErrorf("This client has %d calls running, which is the limit. Call again once one has ended.", s.limits.calls), nil
 		}
 		return next(ctx, request)
 	}
 }
 
-// sweep ends the sessions that were abandoned or whose token is gone, and forgets the clients of which nothing needs remembering.
+// sweep ends the sessions that were abandoned or whose token is gone.
+// It forgets a client that has no request or session, and whose rate limit has fully recovered.
 func (s *Server) sweep() {
 	var ended []string
 	s.mu.Lock()

@@ -60,7 +60,6 @@ func start(t *testing.T, options Options, adjust ...func(*limits)) *fixture {
 // withFakeTime runs a test in which time passes only when all else waits. Its network is in memory.
 func withFakeTime(t *testing.T, test func(t *testing.T, f *fixture), adjust ...func(*limits)) {
 	synctest.Test(t, func(t *testing.T) {
-		t.Cleanup(func() { synctest.Sleep(time.Second) }) // for the stdio loop's relay to end
 		network, ready := httptest.NewTestServer(t, nil), make(chan struct{})
 		f := startOn(t, Options{}, func(f *fixture, web *http.Server) error {
 			network.Config = web
@@ -100,15 +99,15 @@ func startOn(t *testing.T, options Options, accept func(*fixture, *http.Server) 
 	for _, change := range adjust {
 		change(&f.limits)
 	}
-	runtime, err := dispatch.New(f.offer())
+	dispatcher, err := dispatch.New(f.offer())
 	must(t, err)
 	observer := &audit.Observer{Metrics: new(audit.Metrics)}
-	observer.Attach(runtime.Hooks)
+	observer.Attach(dispatcher.Hooks)
 
 	ctx, cancel := context.WithCancel(context.Background())
 	served := make(chan error, 1)
 	go func() {
-		served <- f.serve(ctx, runtime, observer.Metrics, func(web *http.Server) error { return accept(f, web) })
+		served <- f.serve(ctx, dispatcher, observer.Metrics, func(web *http.Server) error { return accept(f, web) })
 	}()
 	f.stop = sync.OnceValue(func() error {
 		cancel()

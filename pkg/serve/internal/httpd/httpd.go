@@ -1,9 +1,11 @@
 // Package httpd serves many clients over HTTP: Streamable HTTP at /mcp, in both
 // protocol eras, and the older HTTP+SSE at /sse.
 //
-// mcp-go speaks Streamable HTTP, but checks no origin, knows no client and sets
-// few limits. So a request first passes the site's check of Host and Origin,
-// then authentication, then its client's limits.
+// mcp-go speaks Streamable HTTP, but it checks no origin, tells no clients apart and sets few limits.
+// So a request passes three checks before it gets there: Host and Origin (site.go), its bearer token
+// (bearer.go) and its client's limits (client.go). streamable.go then serves /mcp, and sse.go /sse.
+//
+// "Modern" means revision 2026-07-28, which has no sessions, and "legacy" any earlier one.
 package httpd
 
 import (
@@ -56,7 +58,8 @@ func defaultLimits(rate float64) limits {
 	}
 }
 
-// A Server is a bound address.
+// A Server serves one address. [Listen] binds it, so that a bad flag or a port in use is reported before
+// anything else is opened. [Server.Serve] may then be called once, and [Server.Close] frees the address.
 type Server struct {
 	// URL is the listener's address, without a path.
 	URL string
@@ -67,7 +70,7 @@ type Server struct {
 	auth     *auth.Authenticator // nil under --no-auth
 	limits   limits
 
-	runtime    *dispatch.Server
+	dispatcher *dispatch.Server
 	metrics    *audit.Metrics
 	streamable *server.StreamableHTTPServer
 	stopping   context.Context // ends when the drain begins
@@ -78,8 +81,8 @@ type Server struct {
 }
 
 // Serve answers requests until ctx ends. It then stops listening and lets the calls in flight finish.
-func (s *Server) Serve(ctx context.Context, runtime *dispatch.Server, metrics *audit.Metrics) error {
-	return s.serve(ctx, runtime, metrics, s.accept)
+func (s *Server) Serve(ctx context.Context, dispatcher *dispatch.Server, metrics *audit.Metrics) error {
+	return s.serve(ctx, dispatcher, metrics, s.accept)
 }
 
 func (s *Server) accept(web *http.Server) error {
@@ -90,11 +93,13 @@ func (s *Server) accept(web *http.Server) error {
 }
 
 // serve takes accept as an argument so that tests can use a network in memory.
-func (s *Server) serve(ctx context.Context, runtime *dispatch.Server, metrics *audit.Metrics, accept func(*http.Server) error) error {
-	s.runtime, s.metrics, s.stopping = runtime, metrics, ctx
+func (s *Server) serve(ctx context.Context, dispatcher *dispatch.Server, metrics *audit.Metrics, accept func(*http.Server) error) error {
+	s.dispatcher = dispatcher
+	s.metrics = metrics
+	s.stopping = ctx
 	overdue, interrupt := context.WithCancel(context.Background())
 	defer interrupt()
-	runtime.MCP.Use(s.limitCalls, interruptCalls(overdue))
+	dispatcher.MCP.Use(s.limitCalls, interruptCalls(overdue))
 	web := &http.Server{
 		Handler:           s.routes(),
 		TLSConfig:         s.tls,
@@ -108,21 +113,22 @@ func (s *Server) serve(ctx context.Context, runtime *dispatch.Server, metrics *a
 
 	failed := make(chan error, 1)
 	go func() { failed <- accept(web) }()
-	for sweep := time.Tick(s.limits.idleSession / 60); ctx.Err() == nil; {
+	sweep := time.Tick(s.limits.idleSession / 60)
+	for {
 		select {
 		case err := <-failed:
 			return err
 		case <-sweep:
 			s.sweep()
 		case <-ctx.Done():
+			return s.drain(web, interrupt)
 		}
 	}
-	return s.drain(web, interrupt)
 }
 
 func (s *Server) routes() http.Handler {
 	mux := http.NewServeMux()
-	for _, prefix := range slices.Compact([]string{"", s.site.prefix}) { // a proxy may strip the prefix or not
+	for _, prefix := range slices.Compact([]string{"", s.site.prefix}) { // A proxy may strip the prefix or pass it on.
 		mux.Handle(prefix+mcpPath, s.admit(s.serveMCP))
 		mux.Handle(prefix+mcpPath+"/{$}", s.admit(s.serveMCP))
 		mux.Handle("GET "+prefix+ssePath, s.admit(s.serveSSE))
@@ -131,18 +137,20 @@ func (s *Server) routes() http.Handler {
 		mux.HandleFunc("GET "+prefix+"/healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("ok\n")) })
 	}
 	s.routeMetadata(mux)
-	mux.HandleFunc("/", s.pointTheWay)
+	mux.HandleFunc("/", s.serveNotFound)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if err := s.site.check(r); err != nil {
 			s.refuse(w, r, &refusal{status: http.StatusForbidden, reason: err.Error()})
-		} else if !answerCORS(w, r) {
+			return
+		}
+		if preflight := answerCORS(w, r); !preflight {
 			mux.ServeHTTP(w, r)
 		}
 	})
 }
 
-// pointTheWay answers a request that no route takes. A host that tries POST on /sse falls back to GET at status 405.
-func (s *Server) pointTheWay(w http.ResponseWriter, r *http.Request) {
+// serveNotFound answers a request that no route takes. A host that tries POST on /sse falls back to GET at status 405.
+func (s *Server) serveNotFound(w http.ResponseWriter, r *http.Request) {
 	status := http.StatusNotFound
 	if r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, ssePath) {
 		status = http.StatusMethodNotAllowed

@@ -11,7 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/mcptrio/mcptrio/pkg/serve/internal/stdio"
+	"github.com/mcptrio/mcptrio/pkg/serve/internal/wire"
 )
 
 func TestRateLimitIsPerClient(t *testing.T) {
@@ -51,7 +51,7 @@ func TestSessionLimitEndsTheIdlestOrRefuses(t *testing.T) {
 	f.openSSE(alice)
 	f.openSSE(alice)
 	want(t, f.send("POST", "/mcp", alice, ping, sessionID, oldest), http.StatusNotFound)
-	eventually(t, "its subscription has ended", func() bool { return f.runtime.Subscriptions() == 0 })
+	eventually(t, "its subscription has ended", func() bool { return f.dispatcher.Subscriptions() == 0 })
 	want(t, f.send("POST", "/mcp", alice, initialize), http.StatusTooManyRequests, "2 sessions in use")
 	want(t, f.send("POST", "/mcp", bob, ping, sessionID, others), http.StatusOK)
 }
@@ -63,12 +63,12 @@ func TestAbandonedSessionsExpire(t *testing.T) {
 		f.patience = 2 * f.limits.idleSession
 		f.send("GET", "/mcp", alice, "", sessionID, listening)
 		synctest.Sleep(f.limits.idleSession - time.Minute)
-		if f.runtime.Subscriptions() != 1 {
+		if f.dispatcher.Subscriptions() != 1 {
 			t.Error("the session ended early")
 		}
 		synctest.Sleep(3 * time.Minute)
-		if len(f.clients) != 1 || f.runtime.Subscriptions() != 0 {
-			t.Errorf("%d clients and %d subscriptions are remembered", len(f.clients), f.runtime.Subscriptions())
+		if len(f.clients) != 1 || f.dispatcher.Subscriptions() != 0 {
+			t.Errorf("%d clients and %d subscriptions are remembered", len(f.clients), f.dispatcher.Subscriptions())
 		}
 		want(t, f.send("POST", "/mcp", bob, ping, sessionID, abandoned), http.StatusNotFound)
 		want(t, f.send("POST", "/mcp", alice, ping, sessionID, listening), http.StatusOK)
@@ -83,7 +83,7 @@ func TestBodySize(t *testing.T) {
 	want(t, f.send("POST", "/mcp", alice, echo, sessionID, session), http.StatusOK, "alice:"+text)
 
 	head := "POST /mcp HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\nContent-Type: application/json\r\nAuthorization: Bearer " + alice + "\r\n"
-	const over = stdio.MaxMessage + 1
+	const over = wire.MaxMessage + 1
 	for _, rest := range []string{
 		fmt.Sprintf("Content-Length: %d\r\n\r\n", over),
 		fmt.Sprintf("Transfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n0\r\n\r\n", over, strings.Repeat(" ", over)),
@@ -92,7 +92,7 @@ func TestBodySize(t *testing.T) {
 			t.Errorf("got %q", answer)
 		}
 	}
-	if !f.clients["alice"].bodies.TryAcquire(allowance) {
+	if !f.clients["alice"].bodies.TryAcquire(maxBuffered) {
 		t.Error("some of the client's allowance was not given back")
 	}
 }
@@ -123,11 +123,11 @@ func TestClientThatDoesNotReadIsDropped(t *testing.T) {
 			changed("note://a/" + padding)
 			synctest.Wait()
 		}
-		if f.runtime.Subscriptions() != 1 {
+		if f.dispatcher.Subscriptions() != 1 {
 			t.Error("the stream was closed early")
 		}
 		synctest.Sleep(f.limits.write)
-		if f.runtime.Subscriptions() != 0 {
+		if f.dispatcher.Subscriptions() != 0 {
 			t.Error("the stream is still open")
 		}
 	}, func(l *limits) { l.heartbeat = time.Hour /* it would wait for a mutex, which stops fake time */ })
@@ -166,7 +166,7 @@ func TestCallsAndSessionsEndWithTheirToken(t *testing.T) {
 			t.Error("the batch went on to its second call")
 		}
 		synctest.Sleep(time.Minute)
-		if f.runtime.Subscriptions() != 0 {
+		if f.dispatcher.Subscriptions() != 0 {
 			t.Error("the subscription has outlasted its token")
 		}
 		close(f.release)
@@ -184,10 +184,10 @@ func TestRequestsWaitForAClientThatLeavesAnswersUnread(t *testing.T) {
 		const size = 8<<20 - 100 // more than the sockets hold
 		echo := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"echo","arguments":{"text":"` + strings.Repeat("x", size) + `"}}}`
 		unread := f.send("POST", "/mcp", alice, echo, sessionID, session)
-		if unsent.TryAcquire(allowance) {
+		if unsent.TryAcquire(maxBuffered) {
 			t.Fatal("the unread answer is not counted")
 		}
-		for part := int64(allowance); part > 0; part /= 2 { // as if there were many more
+		for part := int64(maxBuffered); part > 0; part /= 2 { // as if there were many more
 			unsent.TryAcquire(part)
 		}
 

@@ -37,8 +37,6 @@ func Listen(ctx context.Context, options Options) (*Server, error) {
 		return nil, errors.New("--no-auth contradicts --token-file and --oauth-issuer; give one or the other")
 	case (options.TLSCert == "") != (options.TLSKey == ""):
 		return nil, errors.New("--tls-cert and --tls-key go together; give both")
-	case !(options.RateLimit >= 0):
-		return nil, fmt.Errorf("--rate-limit is %v, but must be a number of requests a second, or 0 for no limit", options.RateLimit)
 	}
 	address, host, err := resolve(options.Address, options.NoAuth)
 	if err != nil {
@@ -48,7 +46,8 @@ func Listen(ctx context.Context, options Options) (*Server, error) {
 		return nil, errors.New("--oauth-issuer needs --public-url, which is the audience that tokens must name")
 	}
 	s := &Server{limits: defaultLimits(options.RateLimit), clients: map[string]*client{}, refusals: map[int]int{}}
-	if s.listener, err = net.ListenTCP("tcp", address); err != nil {
+	s.listener, err = net.ListenTCP("tcp", address)
+	if err != nil {
 		return nil, explainListen(address, err)
 	}
 	if err := s.configure(ctx, options, host); err != nil {
@@ -66,17 +65,21 @@ func explainListen(address *net.TCPAddr, err error) error {
 	return fmt.Errorf("--http: %w", err)
 }
 
+// configure sets up TLS, the site and authentication, which need to know the port that was bound.
 func (s *Server) configure(ctx context.Context, options Options, host string) (err error) {
-	scheme, bound := "http", s.listener.Addr().(*net.TCPAddr)
+	scheme := "http"
+	bound := s.listener.Addr().(*net.TCPAddr)
 	if options.TLSCert != "" {
 		pair := &keyPair{certFile: options.TLSCert, keyFile: options.TLSKey}
 		if _, err := pair.get(nil); err != nil {
 			return fmt.Errorf("--tls-cert and --tls-key: %w", err)
 		}
-		scheme, s.tls = "https", &tls.Config{GetCertificate: pair.get}
+		scheme = "https"
+		s.tls = &tls.Config{GetCertificate: pair.get}
 	}
 	s.URL = scheme + "://" + net.JoinHostPort(host, strconv.Itoa(bound.Port))
-	if s.site, err = newSite(cmp.Or(options.PublicURL, s.URL), host, bound.IP.IsLoopback(), options.AllowOrigins); err != nil {
+	s.site, err = newSite(cmp.Or(options.PublicURL, s.URL), host, bound.IP.IsLoopback(), options.AllowOrigins)
+	if err != nil {
 		return err
 	}
 	if !bound.IP.IsLoopback() && s.tls == nil && !strings.HasPrefix(s.site.origin, "https:") {
@@ -87,12 +90,14 @@ func (s *Server) configure(ctx context.Context, options Options, host string) (e
 	}
 	s.auth = new(auth.Authenticator)
 	if options.TokenFile != "" {
-		if s.auth.Tokens, err = auth.OpenTokenFile(options.TokenFile); err != nil {
+		s.auth.Tokens, err = auth.OpenTokenFile(options.TokenFile)
+		if err != nil {
 			return err
 		}
 	}
 	if options.OAuthIssuer != "" {
-		if s.auth.Issuer, err = auth.Discover(ctx, options.OAuthIssuer, s.site.audiences()); err != nil {
+		s.auth.Issuer, err = auth.Discover(ctx, options.OAuthIssuer, s.site.audiences())
+		if err != nil {
 			return fmt.Errorf("--oauth-issuer: %w", err)
 		}
 	}
@@ -102,7 +107,7 @@ func (s *Server) configure(ctx context.Context, options Options, host string) (e
 // Close frees the address.
 func (s *Server) Close() { _ = s.listener.Close() }
 
-// A keyPair is a certificate that is read again from time to time, so that renewing it needs no restart.
+// A keyPair is a certificate that is read again once it is a minute old, so that renewing it needs no restart.
 type keyPair struct {
 	certFile, keyFile string
 
@@ -117,7 +122,8 @@ func (k *keyPair) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	if time.Since(k.readAt) < time.Minute {
 		return k.current, nil
 	}
-	switch next, err := tls.LoadX509KeyPair(k.certFile, k.keyFile); {
+	next, err := tls.LoadX509KeyPair(k.certFile, k.keyFile)
+	switch {
 	case err == nil:
 		k.current = &next
 	case k.current == nil:

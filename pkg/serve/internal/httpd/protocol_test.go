@@ -76,7 +76,7 @@ func TestSubscriptionsAreKeptApartAndEndWithTheClient(t *testing.T) {
 			t.Errorf("alice heard of %s, and bob of %s", a, b)
 		}
 		_, _ = first.Close(), second.Close()
-		eventually(t, "no subscriptions are left", func() bool { return f.runtime.Subscriptions() == 0 })
+		eventually(t, "no subscriptions are left", func() bool { return f.dispatcher.Subscriptions() == 0 })
 	})
 }
 
@@ -194,7 +194,7 @@ func TestCallsThatOutlastTheDrainAreAnswered(t *testing.T) {
 }
 
 func TestLongTextArrivesWhole(t *testing.T) {
-	text := strings.Repeat("a \"quoted\" <é>\\\n", 40_000) // which stdio's loop, on /sse, writes in pieces
+	text := strings.Repeat("a \"quoted\" <é>\\\n", 40_000)
 	eachTransport(t, func(t *testing.T, _ *fixture, connect func(string, *sdk.ClientOptions) *sdk.ClientSession) {
 		session := connect(alice, nil)
 		for _, meta := range []sdk.Meta{nil, {"progressToken": "p"}} { // progress makes the answer an event
@@ -226,7 +226,7 @@ func FuzzBody(f *testing.F) {
 			t.Errorf("accepted %d messages", len(b.messages))
 		}
 		for _, message := range b.messages {
-			message.Slim(t.Context())
+			message.DetachArguments(t.Context())
 		}
 	})
 }

@@ -13,15 +13,15 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/serve/internal/wire"
 )
 
-// A questionWriter notes the question that mcp-go asks during a legacy call.
-// mcp-go would wait for the answer for ever, and never tells the client that it has stopped waiting.
+// A questionWriter watches the events of one legacy call for a question to the user. It gives the question a time-out,
+// and tells the client when the server stops waiting for it. mcp-go does neither. close must follow the call.
 type questionWriter struct {
 	server.HTTPResponseWriter
 	server    *Server
 	sessionID string
 	ctx       context.Context // the request's
 
-	id      []byte // of the question, until it is settled
+	id      []byte // of the open question, or nil
 	timeout *time.Timer
 }
 
@@ -30,24 +30,26 @@ func (w *questionWriter) Write(event []byte) (int, error) {
 	if !isEvent || w.id == nil && !bytes.Contains(data, []byte(mcp.MethodElicitationCreate)) {
 		return w.HTTPResponseWriter.Write(event)
 	}
-	message, _ := wire.Parse(data) // mcp-go wrote it
+	message, _ := wire.Parse(data) // mcp-go wrote it, so it is valid.
 	switch {
 	case message.Method == mcp.MethodElicitationCreate:
-		w.settle()
+		w.forget()
 		id := bytes.Clone(message.ID)
-		w.id, w.timeout = id, time.AfterFunc(wire.QuestionTimeout, func() { w.expire(id) })
+		w.id = id
+		w.timeout = time.AfterFunc(wire.QuestionTimeout, func() { w.expire(id) })
 	case message.Result != nil:
-		w.settle()
+		w.forget()
 	case message.Error != nil:
 		var cancellation bytes.Buffer
 		_ = wire.WriteLine(&cancellation, wire.Cancellation(w.id))
-		_, _ = w.HTTPResponseWriter.Write(fmt.Appendf(nil, "%s%s\n", eventStart, &cancellation)) // if it fails, so does the next write
-		w.settle()
+		_, _ = w.HTTPResponseWriter.Write(fmt.Appendf(nil, "%s%s\n", eventStart, &cancellation)) // If it fails, so does the next write.
+		w.forget()
 	}
 	return w.HTTPResponseWriter.Write(event)
 }
 
-func (w *questionWriter) settle() {
+// forget stops watching the open question, if there is one.
+func (w *questionWriter) forget() {
 	if w.id != nil {
 		w.id = nil
 		w.timeout.Stop()
@@ -56,17 +58,15 @@ func (w *questionWriter) settle() {
 
 // expire answers in the client's place, which fails the call. mcp-go ignores it if the client has answered.
 func (w *questionWriter) expire(id []byte) {
-	header := http.Header{"Content-Type": {"application/json"}}
-	header.Set(server.HeaderKeySessionID, w.sessionID)
 	answer := fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":"the question was not answered in time"}}`, id, mcp.INTERNAL_ERROR)
-	w.server.forward(w.ctx, &part{header: http.Header{}}, http.MethodPost, header, &ticket{sessionID: w.sessionID}, answer)
+	w.server.sendAsClient(w.ctx, http.MethodPost, w.sessionID, answer)
 }
 
 // close cancels the question on the session's other streams, if the client hung up on this one.
 func (w *questionWriter) close() {
 	if w.id != nil {
 		cancellation := wire.Cancellation(w.id)
-		_ = w.server.runtime.MCP.SendNotificationToSpecificClient(w.sessionID, cancellation.Method, cancellation.Params.AdditionalFields) // the session may have ended
-		w.settle()
+		_ = w.server.dispatcher.MCP.SendNotificationToSpecificClient(w.sessionID, cancellation.Method, cancellation.Params.AdditionalFields) // The session may have ended.
+		w.forget()
 	}
 }

@@ -3,22 +3,28 @@ package httpd
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
+
+	"github.com/mcptrio/mcptrio/pkg/serve/internal/wire"
 )
 
 const (
 	eventStream = "text/event-stream"
 	eventStart  = "event: message\ndata: "
+	// minCounted is the size from which a message counts as unread. Smaller ones fit the buffers, and never wait for larger.
+	minCounted = 4 << 10
 )
 
 var errRevoked = errors.New("the token was withdrawn while the request ran; ask the server's operator for a new one")
 
-// A response gives up on a client that does not read or whose token is gone and, once it
-// has become an event stream, sends heartbeats. Any goroutine may write whole events to it.
+// A response wraps the ResponseWriter of one request. It cancels the request if the client does not read or its token
+// is revoked, and it sends heartbeats once it has become an event stream. Any goroutine may write
+// whole events to it, from startHeartbeat until finish; later writes fail.
 type response struct {
 	w      http.ResponseWriter
 	limits *limits
@@ -32,8 +38,8 @@ type response struct {
 	started, streaming, finished bool
 }
 
-// begin starts the heartbeat, which asks each time whether the request is still allowed. finish must follow.
-func (r *response) begin(allowed func() bool) {
+// startHeartbeat starts the timer that checks, at each beat, whether the request is still allowed. finish must follow.
+func (r *response) startHeartbeat(allowed func() bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.heartbeat = time.AfterFunc(r.limits.heartbeat, func() {
@@ -55,29 +61,32 @@ func (r *response) WriteHeader(status int) {
 	if r.finished {
 		return
 	}
-	r.started, r.streaming = true, r.Header().Get("Content-Type") == eventStream
+	r.started = true
+	r.streaming = r.Header().Get("Content-Type") == eventStream
 	if r.streaming {
-		r.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
+		r.Header().Set("X-Accel-Buffering", "no") // Otherwise nginx holds events back.
 	}
 	r.w.WriteHeader(status)
 }
 
+// Write sends one whole message or event.
 func (r *response) Write(p []byte) (int, error) {
 	// While the client leaves too much unread, this waits, and its new requests wait behind it.
-	if size := int64(min(len(p), allowance)); size >= longText {
+	if size := int64(min(len(p), maxBuffered)); size >= minCounted {
 		if err := r.unsent.Acquire(r.ctx, size); err != nil {
 			return 0, err
 		}
 		defer r.unsent.Release(size)
 	}
 	return len(p), r.withDeadline(func(*http.ResponseController) error {
-		_, err := r.w.Write(p)
+		_, err := r.w.Write(wire.WithoutNullID(p))
 		return err
 	})
 }
 
 func (r *response) Flush() { _ = r.withDeadline((*http.ResponseController).Flush) }
 
+// withDeadline runs one write at a time, and cancels the request if that fails or takes too long.
 func (r *response) withDeadline(write func(*http.ResponseController) error) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -85,7 +94,7 @@ func (r *response) withDeadline(write func(*http.ResponseController) error) erro
 		return http.ErrAbortHandler
 	}
 	controller := http.NewResponseController(r.w)
-	_ = controller.SetWriteDeadline(time.Now().Add(r.limits.write)) // on a closed connection, the write fails too
+	_ = controller.SetWriteDeadline(time.Now().Add(r.limits.write)) // On a closed connection, the write fails too.
 	err := write(controller)
 	if err != nil {
 		r.abort(err)
@@ -103,10 +112,8 @@ func (r *response) startEvents() {
 // sendEvent sends one line of data, which ends in its newline.
 func (r *response) sendEvent(name string, line []byte) error {
 	return r.withDeadline(func(controller *http.ResponseController) error {
-		for _, piece := range [][]byte{[]byte("event: " + name + "\ndata: "), line, []byte("\n")} {
-			if _, err := r.w.Write(piece); err != nil {
-				return err
-			}
+		if _, err := fmt.Fprintf(r.w, "event: %s\ndata: %s\n", name, line); err != nil {
+			return err
 		}
 		return controller.Flush()
 	})
@@ -115,10 +122,11 @@ func (r *response) sendEvent(name string, line []byte) error {
 // beat sends a comment, which every client ignores and which, unlike a ping, both eras allow.
 func (r *response) beat() {
 	_ = r.withDeadline(func(controller *http.ResponseController) error {
-		if r.heartbeat.Reset(r.limits.heartbeat); !r.streaming {
+		r.heartbeat.Reset(r.limits.heartbeat)
+		if !r.streaming {
 			return nil
 		}
-		_, _ = r.w.Write([]byte(": heartbeat\n\n")) // if it fails, so does the flush
+		_, _ = r.w.Write([]byte(": heartbeat\n\n")) // If it fails, so does the flush.
 		return controller.Flush()
 	})
 }

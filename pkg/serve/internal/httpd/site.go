@@ -20,13 +20,15 @@ func resolve(address string, noAuth bool) (resolved *net.TCPAddr, host string, e
 		address = ":" + address
 	}
 	host, port, err := net.SplitHostPort(address)
-	if _, notPort := strconv.ParseUint(port, 10, 16); err != nil || notPort != nil {
+	_, portErr := strconv.ParseUint(port, 10, 16)
+	if err != nil || portErr != nil {
 		return nil, "", fmt.Errorf("--http is %q, but must be a port such as 8080, or HOST:PORT such as 0.0.0.0:8080", strings.TrimPrefix(address, ":"))
 	}
 	if host == "" {
 		host = "127.0.0.1"
 	}
-	if resolved, err = net.ResolveTCPAddr("tcp", net.JoinHostPort(host, port)); err != nil {
+	resolved, err = net.ResolveTCPAddr("tcp", net.JoinHostPort(host, port))
+	if err != nil {
 		return nil, "", fmt.Errorf("--http: %w", err)
 	}
 	if noAuth && !resolved.IP.IsLoopback() {
@@ -35,7 +37,8 @@ func resolve(address string, noAuth bool) (resolved *net.TCPAddr, host string, e
 	return resolved, host, nil
 }
 
-// A site is the names by which the server may be reached, and the web pages that may reach it.
+// A site holds the names by which the server may be reached, and the origins of the web pages that may reach it.
+// It does not change once it is made.
 type site struct {
 	url     string   // as the operator wrote it, or else the listener's
 	origin  string   // of url
@@ -50,10 +53,13 @@ func newSite(address string, listenHost string, onLoopback bool, allowOrigins []
 	if !ok || parsed.Scheme != "http" && parsed.Scheme != "https" || strings.ContainsAny(parsed.Path, "{} \t") || parsed.RawPath != "" {
 		return nil, fmt.Errorf("--public-url is %q, but must be a URL such as https://mcp.example.com", address)
 	}
+	prefix := path.Clean("/" + parsed.Path)
+	for _, suffix := range []string{"/", mcpPath, ssePath} {
+		prefix = strings.TrimSuffix(prefix, suffix)
+	}
 	s := &site{
-		url: address, origin: origin, anyIP: !onLoopback, origins: []string{origin},
-		prefix: strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(path.Clean("/"+parsed.Path), "/"), mcpPath), ssePath),
-		hosts:  []string{strings.ToLower(parsed.Hostname()), strings.ToLower(listenHost)},
+		url: address, origin: origin, prefix: prefix, anyIP: !onLoopback, origins: []string{origin},
+		hosts: []string{strings.ToLower(parsed.Hostname()), strings.ToLower(listenHost)},
 	}
 	for _, text := range allowOrigins {
 		parsed, origin, ok := parseOrigin(strings.TrimSpace(text))
@@ -65,7 +71,7 @@ func newSite(address string, listenHost string, onLoopback bool, allowOrigins []
 	return s, nil
 }
 
-// parseOrigin also returns a URL's origin as a browser writes it.
+// parseOrigin parses a URL, and returns it with its origin as a browser writes that.
 func parseOrigin(text string) (parsed *url.URL, origin string, ok bool) {
 	parsed, err := url.Parse(text)
 	if err != nil || parsed.Scheme == "" || parsed.Hostname() == "" || strings.ContainsAny(text, `*@?#"\`) {
@@ -89,12 +95,13 @@ func (s *site) audiences() []string {
 	return []string{s.url, s.endpoint(""), s.endpoint("/"), s.endpoint(mcpPath), s.endpoint(ssePath)}
 }
 
-// check keeps web pages out. A page on another origin is betrayed by Origin or,
-// where it loads a URL as an image or a frame, by Sec-Fetch-Site. A page that has
-// pointed its own name at this machine (DNS rebinding) is betrayed by Host.
+// check keeps web pages out. The Origin header shows a page of another origin, and so does Sec-Fetch-Site when the page
+// loads a URL as an image or a frame. The Host header shows a page that has pointed its own name at this machine (DNS rebinding).
 func (s *site) check(r *http.Request) error {
 	host := strings.ToLower((&url.URL{Host: r.Host}).Hostname())
-	if ip, _ := netip.ParseAddr(host); !auth.IsLoopback(host) && !slices.Contains(s.hosts, host) && (!s.anyIP || !ip.IsValid()) {
+	ip, _ := netip.ParseAddr(host)
+	known := auth.IsLoopback(host) || slices.Contains(s.hosts, host) || s.anyIP && ip.IsValid()
+	if !known {
 		return fmt.Errorf("this server does not answer to the name %.200q; if it should, start it with --public-url", host)
 	}
 	own := "http://" + r.Host
@@ -112,10 +119,11 @@ func (s *site) check(r *http.Request) error {
 
 // answerCORS lets a page that has passed check read its answer. It reports whether the request was only a preflight.
 func answerCORS(w http.ResponseWriter, r *http.Request) bool {
-	origin, header := r.Header.Get("Origin"), w.Header()
+	origin := r.Header.Get("Origin")
 	if origin == "" {
 		return false
 	}
+	header := w.Header()
 	header.Set("Access-Control-Allow-Origin", origin)
 	header.Set("Access-Control-Expose-Headers", "Mcp-Session-Id, Retry-After, WWW-Authenticate")
 	header.Set("Vary", "Origin")

@@ -15,8 +15,9 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/serve/internal/wire"
 )
 
-// A session is the client as mcp-go sees it. It also carries the questions
-// that a server asks of a client before revision 2026-07-28.
+// A session is the client as mcp-go sees it. Before revision 2026-07-28 it holds what initialize agreed on, and carries
+// the server's questions to the client. [Serve] makes one for each connection, and closes it when input ends.
+// It is safe for concurrent use.
 type session struct {
 	id    string
 	out   *writer
@@ -26,8 +27,8 @@ type session struct {
 	info         mcp.Implementation
 	capabilities mcp.ClientCapabilities
 	version      string
-	asked        int64
-	waiting      map[string]chan wire.Message
+	lastID       int64                         // of the server's questions
+	waiting      map[string]chan *wire.Message // the unanswered questions, by id
 }
 
 var (
@@ -38,12 +39,12 @@ var (
 )
 
 func newSession(out *writer) *session {
-	return &session{id: rand.Text(), out: out, ended: make(chan struct{}), waiting: map[string]chan wire.Message{}}
+	return &session{id: rand.Text(), out: out, ended: make(chan struct{}), waiting: map[string]chan *wire.Message{}}
 }
 
 func (s *session) SessionID() string { return s.id }
 
-// A modern client never initializes, so the session is ready from the start.
+// A client of revision 2026-07-28 never initializes, so the session is ready from the start.
 func (s *session) Initialize()       {}
 func (s *session) Initialized() bool { return true }
 
@@ -77,14 +78,15 @@ func (s *session) RequestElicitation(ctx context.Context, request mcp.Elicitatio
 	return ask[mcp.ElicitationResult](ctx, s, mcp.MethodElicitationCreate, request.Params)
 }
 
+// ask sends the client a request and waits for its response, which the reading goroutine passes to [session.deliver].
 func ask[Result any](ctx context.Context, s *session, method mcp.MCPMethod, params any) (*Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, wire.QuestionTimeout)
 	defer cancel()
-	answer := make(chan wire.Message, 1)
+	answer := make(chan *wire.Message, 1)
 	s.mu.Lock()
-	s.asked++
-	id := mcp.NewRequestId(s.asked)
-	key := fmt.Sprint(s.asked)
+	s.lastID++
+	id := mcp.NewRequestId(s.lastID)
+	key := fmt.Sprint(s.lastID)
 	s.waiting[key] = answer
 	s.mu.Unlock()
 	defer func() {
@@ -93,15 +95,15 @@ func ask[Result any](ctx context.Context, s *session, method mcp.MCPMethod, para
 		delete(s.waiting, key)
 	}()
 
-	s.out.send(mcp.JSONRPCRequest{JSONRPC: mcp.JSONRPC_VERSION, ID: id, Params: params, Method: string(method)}, false)
-	var response wire.Message
+	s.out.send(mcp.JSONRPCRequest{JSONRPC: mcp.JSONRPC_VERSION, ID: id, Params: params, Method: string(method)})
+	var response *wire.Message
 	select {
 	case response = <-answer:
 	case <-ctx.Done():
-		s.out.send(wire.Cancellation([]byte(key)), false)
+		s.out.send(wire.Cancellation([]byte(key)))
 		return nil, fmt.Errorf("the client did not answer %s: %w", method, ctx.Err())
 	case <-s.ended:
-		if len(answer) == 0 {
+		if len(answer) == 0 { // The answer may have been the client's last line.
 			return nil, errors.New("the client has gone")
 		}
 		response = <-answer
@@ -114,7 +116,7 @@ func ask[Result any](ctx context.Context, s *session, method mcp.MCPMethod, para
 }
 
 // deliver hands a response to whoever asked. One that nobody waits for is dropped.
-func (s *session) deliver(response wire.Message) {
+func (s *session) deliver(response *wire.Message) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	select {

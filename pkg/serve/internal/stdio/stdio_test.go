@@ -16,6 +16,7 @@ import (
 
 	"github.com/mcptrio/mcptrio/pkg/internal/schedule"
 	"github.com/mcptrio/mcptrio/pkg/serve/internal/dispatch"
+	"github.com/mcptrio/mcptrio/pkg/serve/internal/wire"
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
@@ -35,7 +36,7 @@ type textArgs struct {
 
 func start(t *testing.T) *peer {
 	p := &peer{T: t, served: make(chan error, 1), started: make(chan struct{}, 1000), stopped: make(chan struct{}, 1000), release: make(chan struct{})}
-	runtime, err := dispatch.New(p.options())
+	dispatcher, err := dispatch.New(p.options())
 	serverIn, in, errIn := os.Pipe()
 	out, serverOut, errOut := os.Pipe()
 	if err != nil || errIn != nil || errOut != nil {
@@ -44,7 +45,7 @@ func start(t *testing.T) *peer {
 	p.in, p.outPipe, p.out = in, out, bufio.NewReader(out)
 	go func() {
 		defer serverOut.Close()
-		p.served <- Serve(t.Context(), runtime, schedule.NewQueue(), serverIn, serverOut)
+		p.served <- Serve(t.Context(), dispatcher, schedule.NewQueue(), serverIn, serverOut)
 	}()
 	hang := time.AfterFunc(time.Minute, func() { panic(t.Name() + " hangs") })
 	t.Cleanup(func() { _, _, _ = hang.Stop(), in.Close(), out.Close() })
@@ -190,7 +191,7 @@ func TestClientThatLeavesEndsItsCalls(t *testing.T) {
 
 func TestBadInputGetsAnErrorAndTheServerLivesOn(t *testing.T) {
 	p := start(t)
-	huge := strings.Repeat("x", MaxMessage)
+	huge := strings.Repeat("x", wire.MaxMessage)
 	for _, c := range [][]string{
 		{`{"jsonrpc":`, `"2.0","error"`, "-32700"},
 		{`hello`, "-32700"},
@@ -215,7 +216,7 @@ func TestBadInputGetsAnErrorAndTheServerLivesOn(t *testing.T) {
 
 func TestLargestMessageIsServed(t *testing.T) {
 	p := start(t)
-	p.send(callLine(1, "echo", `"text":"`+strings.Repeat("x", MaxMessage-len(callLine(1, "echo", `"text":""`, "")))+`"`, ""))
+	p.send(callLine(1, "echo", `"text":"`+strings.Repeat("x", wire.MaxMessage-len(callLine(1, "echo", `"text":""`, "")))+`"`, ""))
 	p.want(`"result"`)
 }
 

@@ -4,49 +4,61 @@ import (
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/mcptrio/mcptrio/pkg/serve/internal/wire"
 )
 
-// A writer puts whole messages on the output, one at a time. A client that does
-// not read makes senders wait, which is the back-pressure.
+// A writer puts messages on the output, each as a line in a single Write. Any goroutine may send, and waits
+// for as long as the client does not read. Notifications come through a channel, because that is what
+// mcp-go asks of a session; a goroutine forwards them until the writer is closed.
 type writer struct {
-	// notifications is the channel that mcp-go asks of a session.
 	notifications chan mcp.JSONRPCNotification
 	flushes       chan chan struct{}
 	closed        chan struct{}
+	onFailure     func()
+	failure       atomic.Value // holds an error
 
-	mu     sync.Mutex
-	out    io.Writer
-	failed chan error
-	fail   func(error)
+	mu  sync.Mutex
+	out io.Writer
 }
 
-func newWriter(out io.Writer, fail func(error)) *writer {
+func newWriter(out io.Writer, onFailure func()) *writer {
 	w := &writer{
 		notifications: make(chan mcp.JSONRPCNotification, 256),
 		flushes:       make(chan chan struct{}),
 		closed:        make(chan struct{}),
-		out:           &pipe{Writer: out},
-		failed:        make(chan error, 1),
-		fail:          fail,
+		onFailure:     onFailure,
+		out:           out,
 	}
 	go w.forwardNotifications()
 	return w
 }
 
-func (w *writer) close() { close(w.closed) }
+// send writes a message, unless it is nil.
+func (w *writer) send(message mcp.JSONRPCMessage) {
+	if message == nil {
+		return
+	}
+	// Encoding under the lock keeps the answers that wait from taking twice their memory.
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if err := wire.WriteLine(w.out, message); err != nil {
+		w.failure.CompareAndSwap(nil, fmt.Errorf("the client stopped listening: %w", err))
+		w.onFailure()
+	}
+}
 
 func (w *writer) forwardNotifications() {
 	for {
 		select {
 		case notification := <-w.notifications:
-			w.write(notification)
+			w.send(notification)
 		case flushed := <-w.flushes:
 			for range len(w.notifications) {
-				w.write(<-w.notifications)
+				w.send(<-w.notifications)
 			}
 			close(flushed)
 		case <-w.closed:
@@ -55,57 +67,26 @@ func (w *writer) forwardNotifications() {
 	}
 }
 
-// send is a replyFunc.
-func (w *writer) send(message mcp.JSONRPCMessage, afterNotifications bool) {
-	if message == nil {
-		return
-	}
-	if afterNotifications {
-		flushed := make(chan struct{})
-		select {
-		case w.flushes <- flushed:
-			<-flushed
-		case <-w.closed:
-		}
-	}
-	w.write(message)
-}
-
-func (w *writer) write(message mcp.JSONRPCMessage) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if err := wire.WriteLine(w.out, message); err != nil && len(w.failed) == 0 {
-		w.failed <- fmt.Errorf("the client stopped listening: %w", err)
-		w.fail(err)
-	}
-}
-
-// wait returns once no message is being written.
-func (w *writer) wait() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-}
-
-// failure returns the first error in writing, if any.
-func (w *writer) failure() error {
+// flushNotifications returns once the notifications that are in the channel now have been written.
+func (w *writer) flushNotifications() {
+	flushed := make(chan struct{})
 	select {
-	case err := <-w.failed:
-		return err
-	default:
-		return nil
+	case w.flushes <- flushed:
+		<-flushed
+	case <-w.closed:
 	}
 }
 
-// A pipe grows at the first write that would fill it, since the system rations large ones.
-type pipe struct {
-	io.Writer
-	widened bool
+// waitUntilIdle returns once no message is being written.
+func (w *writer) waitUntilIdle() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 }
 
-func (p *pipe) Write(b []byte) (int, error) {
-	if len(b) >= 64<<10 && !p.widened {
-		p.widened = true
-		widen(p.Writer)
-	}
-	return p.Writer.Write(b)
+// err returns the first error in writing, if there was one. It does not wait for a write that is under way.
+func (w *writer) err() error {
+	err, _ := w.failure.Load().(error)
+	return err
 }
+
+func (w *writer) close() { close(w.closed) }

@@ -2,42 +2,68 @@ package wire
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"io"
 	"log/slog"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
 	"github.com/mcptrio/mcptrio/pkg/internal/rawjson"
 )
 
-// pieceSize is how much of a long text is escaped at a time. It stays in the processor's
-// cache, and the client reads one piece while the next is made.
-const pieceSize = 256 << 10
+// encodeOptions leave <, > and & as they are, which would otherwise take six bytes each.
+var encodeOptions = json.JoinOptions(rawjson.MCPOptions, jsontext.EscapeForHTML(false), jsontext.EscapeForJS(false))
 
-var buffers = sync.Pool{New: func() any { return new([]byte) }}
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-// WriteLine writes an outgoing message as a line of JSON, in several writes if it holds a
-// long text. An answer that cannot be encoded becomes an error with its id.
+// WriteLine writes an outgoing message as one line of JSON, in a single Write.
 func WriteLine(w io.Writer, message mcp.JSONRPCMessage) error {
-	buffer := buffers.Get().(*[]byte)
+	buffer := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(buffer)
-	e := encoder{out: (*buffer)[:0]}
-	defer func() { *buffer = e.out }()
-
-	e.message(message)
-	if e.err != nil {
-		response, _ := message.(mcp.JSONRPCResponse)
-		slog.Error("cannot encode a message", "cause", e.err)
-		return WriteLine(w, mcp.NewJSONRPCError(response.ID, mcp.INTERNAL_ERROR, "The answer could not be encoded; the server's log has the details.", nil))
+	buffer.Reset()
+	if batch, ok := message.(Batch); ok {
+		batch.encode(buffer)
+	} else {
+		encode(buffer, message)
 	}
-	e.raw("\n")
-	return e.writeTo(w)
+	buffer.WriteByte('\n')
+	_, err := w.Write(buffer.Bytes())
+	return err
 }
 
-// WithoutNullID mends an encoded error whose id is not known. MCP has it left out where JSON-RPC has null.
+// encode adds a message to the buffer. An answer that cannot be encoded becomes an error with the same id.
+func encode(buffer *bytes.Buffer, message mcp.JSONRPCMessage) {
+	response, _ := message.(mcp.JSONRPCResponse)
+	if result, ok := response.Result.(*mcp.CallToolResult); ok && !result.NeedsInput() {
+		response.Result = toolResult{result.Content, result.RawStructuredContent, result.IsError, result.ResultType, result.Meta}
+		message = response
+	}
+	start := buffer.Len()
+	err := json.MarshalWrite(buffer, message, encodeOptions)
+	encoded := buffer.Bytes()[start:]
+	if err != nil {
+		slog.Error("cannot encode a message", "cause", err)
+		buffer.Truncate(start)
+		encode(buffer, mcp.NewJSONRPCError(response.ID, mcp.INTERNAL_ERROR, "The answer could not be encoded; the server's log has the details.", nil))
+	} else if mended := WithoutNullID(encoded); len(mended) != len(encoded) {
+		buffer.Truncate(start)
+		buffer.Write(mended)
+	}
+}
+
+// A toolResult is an [mcp.CallToolResult] without its MarshalJSON method, and so is encoded in one pass.
+// The output of such a method is scanned and copied again, which is most of the cost of reading a large file.
+type toolResult struct {
+	Content           []mcp.Content  `json:"content"`
+	StructuredContent jsontext.Value `json:"structuredContent,omitzero"`
+	IsError           bool           `json:"isError,omitzero"`
+	ResultType        mcp.ResultType `json:"resultType,omitzero"`
+	Meta              *mcp.Meta      `json:"_meta,omitzero"`
+}
+
+// WithoutNullID removes the null id from an encoded error. Where JSON-RPC has null for an unknown id, MCP has no id.
 func WithoutNullID(encoded []byte) []byte {
 	const start, null = `{"jsonrpc":"2.0",`, `"id":null,`
 	if rest, ok := bytes.CutPrefix(encoded, []byte(start+null)); ok {
@@ -46,101 +72,13 @@ func WithoutNullID(encoded []byte) []byte {
 	return encoded
 }
 
-type encoder struct {
-	out []byte
-	err error
-
-	// longText is left out of out, where it belongs at longTextAt.
-	longText   string
-	longTextAt int
+// ParseError returns the answer to input that [Parse] or [Split] could not read.
+func ParseError(err error) mcp.JSONRPCError {
+	return mcp.NewJSONRPCError(mcp.RequestId{}, mcp.PARSE_ERROR, "Parse error: send one JSON object a line ("+err.Error()+")", nil)
 }
 
-func (e *encoder) message(message mcp.JSONRPCMessage) {
-	response, _ := message.(mcp.JSONRPCResponse)
-	if result, ok := response.Result.(*mcp.CallToolResult); ok && !result.NeedsInput() {
-		e.toolResponse(response.ID, result)
-	} else if batch, ok := message.([]mcp.JSONRPCMessage); ok {
-		separator := "["
-		for _, answer := range batch {
-			e.raw(separator)
-			e.message(answer)
-			separator = ","
-		}
-		e.raw("]")
-	} else {
-		e.value("", message)
-	}
-}
-
-func (e *encoder) writeTo(w io.Writer) error {
-	if e.longText != "" {
-		after := bytes.Clone(e.out[e.longTextAt:])
-		e.out = e.out[:e.longTextAt]
-		text := e.longText
-		for len(text) > pieceSize {
-			end := pieceSize
-			for end < len(text) && !utf8.RuneStart(text[end]) {
-				end++
-			}
-			e.out = rawjson.AppendEscaped(e.out, text[:end])
-			if _, err := w.Write(e.out); err != nil {
-				return err
-			}
-			e.out, text = e.out[:0], text[end:]
-		}
-		e.out = append(rawjson.AppendEscaped(e.out, text), after...)
-	}
-	_, err := w.Write(e.out)
-	return err
-}
-
-// toolResponse writes a tool's text in one pass. mcp-go's MarshalJSON encodes it, then scans and copies it again, at six times the cost.
-func (e *encoder) toolResponse(id mcp.RequestId, result *mcp.CallToolResult) {
-	e.value(`{"jsonrpc":"2.0","id":`, id)
-	e.raw(`,"result":{"content":[`)
-	for i, content := range result.Content {
-		if i > 0 {
-			e.raw(",")
-		}
-		if text, ok := content.(mcp.TextContent); ok {
-			e.text(text.Text)
-		} else {
-			e.value("", content)
-		}
-	}
-	e.raw("]")
-	if result.RawStructuredContent != nil {
-		e.raw(`,"structuredContent":`)
-		e.out = append(e.out, result.RawStructuredContent...)
-	}
-	if result.IsError {
-		e.raw(`,"isError":true`)
-	}
-	if result.ResultType != "" {
-		e.raw(`,"resultType":"` + string(result.ResultType) + `"`)
-	}
-	if result.Meta != nil {
-		e.value(`,"_meta":`, result.Meta)
-	}
-	e.raw("}}")
-}
-
-func (e *encoder) text(text string) {
-	e.raw(`{"type":"text","text":"`)
-	if len(text) > pieceSize && e.longText == "" {
-		e.longText, e.longTextAt = text, len(e.out)
-	} else {
-		e.out = rawjson.AppendEscaped(e.out, text)
-	}
-	e.raw(`"}`)
-}
-
-func (e *encoder) raw(text string) { e.out = append(e.out, text...) }
-
-func (e *encoder) value(prefix string, value any) {
-	encoded, err := json.Marshal(value, rawjson.MCPOptions)
-	if err != nil {
-		e.err = err
-	}
-	e.out = append(append(e.out, prefix...), WithoutNullID(encoded)...)
+// Cancellation tells a client that the server no longer waits for the answer to a request.
+func Cancellation(id jsontext.Value) mcp.JSONRPCNotification {
+	params := mcp.NotificationParams{AdditionalFields: map[string]any{"requestId": id}}
+	return mcp.JSONRPCNotification{JSONRPC: mcp.JSONRPC_VERSION, Method: string(mcp.MethodNotificationCancelled), Params: params}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"math"
 	"strings"
 	"testing"
 
@@ -22,6 +23,29 @@ func decoded(t *testing.T, encoded []byte) (value any) {
 	return value
 }
 
+func written(t *testing.T, message mcp.JSONRPCMessage) []byte {
+	t.Helper()
+	var line bytes.Buffer
+	if err := WriteLine(&line, message); err != nil {
+		t.Fatal(err)
+	}
+	return line.Bytes()
+}
+
+func TestBatchSurvivesAnAnswerThatCannotBeEncoded(t *testing.T) {
+	got := written(t, Batch{
+		mcp.JSONRPCResponse{JSONRPC: "2.0", ID: mcp.NewRequestId(1), Result: mcp.NewToolResultText("<a>")},
+		mcp.JSONRPCResponse{JSONRPC: "2.0", ID: mcp.NewRequestId(2), Result: math.NaN()},
+		mcp.NewJSONRPCError(mcp.RequestId{}, 3, "no id", nil),
+	})
+	want := `[{"jsonrpc":"2.0","id":1,"result":{"content":[{"type":"text","text":"<a>"}]}},` +
+		`{"jsonrpc":"2.0","id":2,"error":{"code":-32603,"message":"The answer could not be encoded; the server's log has the details."}},` +
+		`{"jsonrpc":"2.0","error":{"code":3,"message":"no id"}}]` + "\n"
+	if string(got) != want {
+		t.Errorf("got  %swant %s", got, want)
+	}
+}
+
 func TestWriteLineAgreesWithMCPGo(t *testing.T) {
 	full := &mcp.CallToolResult{
 		ResultType: mcp.ResultTypeComplete, Meta: &mcp.Meta{ProgressToken: "t"},
@@ -29,19 +53,15 @@ func TestWriteLineAgreesWithMCPGo(t *testing.T) {
 		RawStructuredContent: []byte(`{"a":[1]}`),
 		IsError:              true,
 	}
-	results := []*mcp.CallToolResult{full, mcp.NewToolResultText("")}
-	for shift := range 12 { // so that a piece ends at every byte of the pattern
-		long := mcp.NewTextContent(strings.Repeat("a", shift) + strings.Repeat("😀\x80\"é\n中", pieceSize/4))
-		results = append(results, &mcp.CallToolResult{Content: []mcp.Content{full.Content[0], long, long}, IsError: true})
-	}
-	for _, result := range results {
+	long := mcp.NewToolResultText(strings.Repeat("😀\x80\"é\n中", 1<<16))
+	for _, result := range []*mcp.CallToolResult{full, long, mcp.NewToolResultText("")} {
 		response := mcp.JSONRPCResponse{JSONRPC: "2.0", ID: mcp.NewRequestId("id"), Result: result}
 		want, _ := json.Marshal(response, rawjson.MCPOptions)
-		var got bytes.Buffer
-		if err := WriteLine(&got, response); err != nil || bytes.IndexByte(got.Bytes(), '\n') != got.Len()-1 {
-			t.Fatalf("no single line: %v", err)
+		got := written(t, response)
+		if bytes.IndexByte(got, '\n') != len(got)-1 {
+			t.Fatalf("no single line: %.300q", got)
 		}
-		if diff := cmp.Diff(decoded(t, want), decoded(t, got.Bytes())); diff != "" {
+		if diff := cmp.Diff(decoded(t, want), decoded(t, got)); diff != "" {
 			t.Error(diff)
 		}
 	}
@@ -54,8 +74,8 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if _, slim := message.Slim(context.Background()); !jsontext.Value(raw).IsValid(rawjson.MCPOptions) || !jsontext.Value(slim).IsValid(rawjson.MCPOptions) {
-			t.Errorf("accepted %q, and made %q of it", raw, slim)
+		if _, detached := message.DetachArguments(context.Background()); !jsontext.Value(raw).IsValid(rawjson.MCPOptions) || !jsontext.Value(detached).IsValid(rawjson.MCPOptions) {
+			t.Errorf("accepted %q, and made %q of it", raw, detached)
 		}
 	})
 }

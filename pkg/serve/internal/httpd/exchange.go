@@ -1,6 +1,7 @@
 package httpd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -16,16 +17,17 @@ import (
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
-// An exchange is a request that has been let in, with its response.
+// An exchange is an HTTP request that has been let in, with its response.
+// [Server.admit] makes it, and it is valid until its handler returns.
 type exchange struct {
 	*response
 	request *http.Request
 	caller  tool.Caller
 	client  *client
-	session *session // if it uses one; guarded by Server.mu
+	session *session // nil if it uses none; guarded by Server.mu
 }
 
-// A refusal is an answer that we give in mcp-go's place.
+// A refusal is an HTTP error status with its reason, which [Server.refuse] sends as a JSON-RPC error.
 type refusal struct {
 	status     int
 	reason     string
@@ -33,8 +35,11 @@ type refusal struct {
 	retryAfter time.Duration // with status 429
 }
 
-// admit runs a handler for a known client that is within its limits. A handler that returns a refusal has written nothing.
-func (s *Server) admit(handle func(context.Context, *exchange) *refusal) http.Handler {
+// A handler serves an exchange. If it returns a refusal, it has written nothing.
+type handler func(context.Context, *exchange) *refusal
+
+// admit runs a handler for an authenticated client that is within its limits, and refuses any other.
+func (s *Server) admit(handle handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		caller, err := s.authenticate(r.Context(), r.Header)
 		if err != nil {
@@ -53,10 +58,11 @@ func (s *Server) admit(handle func(context.Context, *exchange) *refusal) http.Ha
 	})
 }
 
-func (s *Server) run(handle func(context.Context, *exchange) *refusal, x *exchange) (refused *refusal) {
+// run calls a handler. It cancels the handler if the token is revoked, and turns a panic into a refusal.
+func (s *Server) run(handle handler, x *exchange) (refused *refusal) {
 	x.ctx, x.abort = context.WithCancelCause(tool.WithCaller(x.request.Context(), x.caller))
 	defer x.abort(nil)
-	x.begin(func() bool { return s.stillAllowed(x) })
+	x.startHeartbeat(func() bool { return s.stillAllowed(x) })
 	defer x.finish()
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -64,7 +70,8 @@ func (s *Server) run(handle func(context.Context, *exchange) *refusal, x *exchan
 			refused = &refusal{status: http.StatusInternalServerError, code: mcp.INTERNAL_ERROR, reason: "the request failed because of a bug in the server; its log has the details"}
 		}
 	}()
-	if refused = handle(x.ctx, x); !x.started && errors.Is(context.Cause(x.ctx), errRevoked) {
+	refused = handle(x.ctx, x)
+	if !x.started && errors.Is(context.Cause(x.ctx), errRevoked) {
 		return s.unauthorized(x.w, x.request, errRevoked)
 	}
 	return refused
@@ -76,12 +83,12 @@ func (s *Server) refuse(w http.ResponseWriter, r *http.Request, refused *refusal
 	s.refusals[refused.status]++
 	s.mu.Unlock()
 	if refused.status == http.StatusTooManyRequests {
-		w.Header().Set("Retry-After", strconv.Itoa(max(1, int(math.Ceil(refused.retryAfter.Seconds())))))
+		seconds := int(math.Ceil(refused.retryAfter.Seconds()))
+		w.Header().Set("Retry-After", strconv.Itoa(max(1, seconds)))
 	}
-	if refused.code == 0 {
-		refused.code = mcp.INVALID_REQUEST
-	}
+	code := cmp.Or(refused.code, mcp.INVALID_REQUEST)
+	answer := mcp.NewJSONRPCError(mcp.RequestId{}, code, http.StatusText(refused.status)+": "+refused.reason, nil)
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(refused.status)
-	_ = wire.WriteLine(w, mcp.NewJSONRPCError(mcp.RequestId{}, refused.code, http.StatusText(refused.status)+": "+refused.reason, nil))
+	_ = wire.WriteLine(w, answer) // It fails only when the client has gone.
 }

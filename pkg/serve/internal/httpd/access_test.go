@@ -113,7 +113,6 @@ func TestBadOptions(t *testing.T) {
 		"contradicts":         {NoAuth: true, TokenFile: "tokens"},
 		"give both":           {TLSCert: "cert.pem"},
 		"--tls-key: open":     {TLSCert: "missing.pem", TLSKey: "missing.pem"},
-		"--rate-limit is -1":  {RateLimit: -1},
 		"token file missing":  {TokenFile: "missing"},
 		"--public-url is":     {PublicURL: "tools.example"},
 		"no path or wildcard": {AllowOrigins: []string{"*"}},

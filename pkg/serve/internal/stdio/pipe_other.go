@@ -1,7 +1,0 @@
-//go:build !linux
-
-package stdio
-
-import "io"
-
-func widen(io.Writer) {}
