@@ -21,14 +21,10 @@ var dateRules = []rule{
 	{datePart | yearPart, pattern(`(\d\d?)[-/.](\d\d?)[-/.](\d+)`), numericDate},
 	// 5th of March, 05-Mar-2027, and the 05/Mar/2027: of web server logs.
 	{datePart, pattern(`(\d\d?)` + ordinal + `(?: of |\. |[-/ ])?([a-z]{3,})\.?(?:[-/]?(\d{4}):?)?`), func(p *parser, m []string) error {
-		return p.namedMonth(m[3], m[2], m[1])
+		return yearMonthDay(p, []string{m[0], m[3], m[2], m[1]})
 	}},
-	{datePart | yearPart, pattern(`(\d{4})[-/ ]([a-z]{3,})[-/ ](\d\d?)`), func(p *parser, m []string) error {
-		return p.namedMonth(m[1], m[2], m[3])
-	}},
-	{datePart, pattern(`([a-z]{3,})\.? (?:the )?(\d\d?)` + ordinal + `(?:[ ,]|$)`), func(p *parser, m []string) error {
-		return p.namedMonth("", m[1], m[2])
-	}},
+	{datePart | yearPart, pattern(`(\d{4})[-/ ]([a-z]{3,})[-/ ](\d\d?)`), yearMonthDay},
+	{datePart, pattern(`()([a-z]{3,})\.? (?:the )?(\d\d?)` + ordinal + `(?:[ ,]|$)`), yearMonthDay},
 	{datePart, pattern(`\d{4}[-/]\d\d?$|([a-z]{3,}),? \d{4}`), func(_ *parser, m []string) error {
 		if m[1] != "" && monthNamed(m[1]) == 0 {
 			return errNoMatch
@@ -50,8 +46,16 @@ func number(digits string) int {
 	return n
 }
 
+// yearMonthDay takes the groups year, which may be empty, month, in digits or by name, and day.
 func yearMonthDay(p *parser, m []string) error {
-	p.setDate(m[1], number(m[2]), number(m[3]))
+	month, err := strconv.Atoi(m[2])
+	if err != nil {
+		month = int(monthNamed(m[2]))
+		if month == 0 {
+			return errNoMatch
+		}
+	}
+	p.setDate(m[1], month, number(m[3]))
 	return nil
 }
 
@@ -69,15 +73,6 @@ func basicDate(p *parser, m []string) error {
 		p.rest = "t" + m[4] + p.rest
 	}
 	return yearMonthDay(p, m)
-}
-
-func (p *parser) namedMonth(year, name, day string) error {
-	month := monthNamed(name)
-	if month == 0 {
-		return errNoMatch
-	}
-	p.setDate(year, int(month), number(day))
-	return nil
 }
 
 // monthNamed takes three or more letters of an English name.
@@ -110,8 +105,8 @@ func numericDate(p *parser, m []string) error {
 func weekDate(p *parser, m []string) error {
 	year, week := number(m[1]), number(m[2])
 	jan4 := time.Date(year, time.January, 4, 0, 0, 0, 0, time.UTC) // always in week 1
-	sinceMonday := (int(jan4.Weekday()) + 6) % 7
-	date := jan4.AddDate(0, 0, (week-1)*7+max(number(m[3]), 1)-1-sinceMonday)
+	weekday := time.Weekday(max(number(m[3]), 1) % 7)
+	date := inWeek(jan4.AddDate(0, 0, 7*(week-1)), time.Monday, weekday)
 	if y, _ := date.ISOWeek(); y != year {
 		return fmt.Errorf("%d has no week %d", year, week)
 	}

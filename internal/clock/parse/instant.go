@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -154,13 +155,8 @@ func (p *parser) weekdayFrom(date time.Time) time.Time {
 
 // nearestWeekday returns the date of "friday" or "next friday". People disagree on these, so a note says which date it took.
 func (p *parser) nearestWeekday(today time.Time) time.Time {
-	relation := "first %s from today on"
-	switch p.which {
-	case "next":
-		relation = "first %s after today"
-	case "last":
-		relation = "last %s before today"
-	}
+	relations := map[string]string{"next": "first %s after today", "last": "last %s before today"}
+	relation := cmp.Or(relations[p.which], "first %s from today on")
 	date := p.weekdayFrom(today)
 	opening := "Read as the "
 	if p.has(shiftPart) {

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -50,19 +51,15 @@ func (s *server) addTime(_ context.Context, _ *tool.Call, args addTimeArgs) (sum
 	if args.Format != "" && !strings.Contains(args.Format, "%") {
 		return sum{}, fmt.Errorf("the format %q has no strftime codes. Write it like %%Y-%%m-%%d %%H:%%M", args.Format)
 	}
-	start, err := s.time(args.Time, args.Timezone)
-	if err != nil {
-		return sum{}, err
-	}
-	calendar, err := workday.Open(args.Country)
-	if err != nil {
-		return sum{}, err
-	}
+	start, startErr := s.time(args.Time, args.Timezone)
+	calendar, countryErr := workday.Open(args.Country)
 	var length span.Span
+	var lengthErr error
 	if !isBlank(args.Duration) {
-		if length, err = parse.Duration(args.Duration); err != nil {
-			return sum{}, err
-		}
+		length, lengthErr = parse.Duration(args.Duration)
+	}
+	if err := cmp.Or(startErr, countryErr, lengthErr); err != nil {
+		return sum{}, err
 	}
 	t, note, err := length.AddTo(start.Time)
 	if err != nil {
@@ -93,9 +90,7 @@ func (s *server) addTime(_ context.Context, _ *tool.Call, args addTimeArgs) (sum
 		}
 		out.IsBusinessDay = &worked
 	}
-	if args.Format != "" {
-		out.Formatted = strftime.Format(args.Format, t)
-	}
+	out.Formatted = strftime.Format(args.Format, t)
 	return out, nil
 }
 

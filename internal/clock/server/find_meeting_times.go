@@ -55,18 +55,8 @@ func (s *server) findMeetingTimes(_ context.Context, _ *tool.Call, args findMeet
 	if err != nil {
 		return meetingTimes{}, err
 	}
-	first, err := s.zone(args.Timezones[0])
-	if err != nil {
-		return meetingTimes{}, err
-	}
-	// The date counts as written: moved into Los Angeles, 2027-03-05T00:00Z would be the 4th.
-	day, err := parse.Time(args.Date, s.now(), first)
-	if err != nil {
-		return meetingTimes{}, err
-	}
 	var zones []zone.Zone
 	var locations []*time.Location
-	notes := day.Notes
 	for _, name := range args.Timezones {
 		z, err := s.zone(name)
 		if err != nil {
@@ -74,6 +64,14 @@ func (s *server) findMeetingTimes(_ context.Context, _ *tool.Call, args findMeet
 		}
 		zones = append(zones, z)
 		locations = append(locations, z.Location)
+	}
+	// The date counts as written: moved into Los Angeles, 2027-03-05T00:00Z would be the 4th.
+	day, err := parse.Time(args.Date, s.now(), zones[0])
+	if err != nil {
+		return meetingTimes{}, err
+	}
+	notes := day.Notes
+	for _, z := range zones {
 		notes = append(notes, z.Note(day.Time))
 	}
 

@@ -28,12 +28,9 @@ func (s *server) templates() []mcpserver.ServerResourceTemplate {
 
 func (s *server) readNow(ctx context.Context, request mcp.ReadResourceRequest) ([]mcp.ResourceContents, error) {
 	uri := request.Params.URI
-	name, err := url.PathUnescape(strings.TrimPrefix(uri, nowURI))
-	if err != nil {
-		return nil, serve.ResourceError(ctx, uri, err)
-	}
-	z, err := s.zone(name)
-	if err != nil {
+	name, escapeErr := url.PathUnescape(strings.TrimPrefix(uri, nowURI))
+	z, zoneErr := s.zone(name)
+	if err := cmp.Or(escapeErr, zoneErr); err != nil {
 		return nil, serve.ResourceError(ctx, uri, err)
 	}
 	return []mcp.ResourceContents{mcp.TextResourceContents{URI: uri, MIMEType: "application/json", Text: indented(momentIn(z, s.now()))}}, nil

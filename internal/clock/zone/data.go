@@ -38,11 +38,18 @@ func must(err error) {
 	}
 }
 
-// embedded returns the lines of one table in the archive.
+var tables sync.Map // file name → []string
+
+// embedded returns the lines of one table in the archive, which it unpacks on first use. The caller must not change them.
 func embedded(name string) []string {
-	data, err := fs.ReadFile(archive(), name)
-	must(err)
-	return strings.Split(strings.TrimSuffix(string(data), "\n"), "\n")
+	lines, ok := tables.Load(name)
+	if !ok {
+		data, err := fs.ReadFile(archive(), name)
+		must(err)
+		lines = strings.Split(strings.TrimSuffix(string(data), "\n"), "\n")
+		tables.Store(name, lines)
+	}
+	return lines.([]string)
 }
 
 // Names returns every IANA zone name, sorted. The caller must not change it.

@@ -23,8 +23,7 @@ func (z Zone) Place() Place {
 	area, _, _ := strings.Cut(id, "/") // US/Eastern names only its country
 	for _, name := range []string{path.Base(id), area} {
 		var similar *Place
-		for _, line := range placesNamed(name) {
-			p := parsePlace(line)
+		for _, p := range placesNamed(name) {
 			if p.zone == id {
 				return *p.describe(name)
 			}

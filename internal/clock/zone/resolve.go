@@ -107,16 +107,14 @@ func Search(name string) ([]Zone, error) {
 	return zones, err
 }
 
-var inUse = sync.OnceValue(func() (zones []Zone) {
+// WithOffset returns the zones that are at an offset at t, the most populous first.
+func WithOffset(offset time.Duration, t time.Time) (zones []Zone) {
 	for _, name := range embedded("zones.txt") {
-		zones = append(zones, Zone{Location: iana(name)})
+		if loc := iana(name); Offset(t.In(loc)) == offset {
+			zones = append(zones, Zone{Location: loc})
+		}
 	}
 	return zones
-})
-
-// WithOffset returns the zones that are at an offset at t, the most populous first.
-func WithOffset(offset time.Duration, t time.Time) []Zone {
-	return slices.DeleteFunc(slices.Clone(inUse()), func(z Zone) bool { return Offset(t.In(z.Location)) != offset })
 }
 
 // Fixed returns the zone that is always at an offset from UTC.

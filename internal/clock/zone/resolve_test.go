@@ -141,7 +141,7 @@ func TestTablesAgreeWithTheRules(t *testing.T) {
 	for _, letter := range "abcdefghijklmnopqrstuvwxyz京" {
 		lines = append(lines, embedded(PlacesFile(string(letter)))...)
 	}
-	for _, line := range append(lines, windowsNames()...) {
+	for _, line := range append(lines, embedded("windows.tsv")...) {
 		if iana(parsePlace(line).zone) == nil {
 			t.Errorf("no rules for %q", line)
 		}

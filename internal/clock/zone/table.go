@@ -5,17 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/agnivade/levenshtein"
-)
-
-// A table is sorted lines of tab-separated fields, the first a folded name.
-type table []string
-
-var (
-	windowsNames = sync.OnceValue(func() table { return embedded("windows.tsv") })
-	placeFiles   sync.Map // file name → table
 )
 
 // PlacesFile names the part of the table of places that holds a folded name. The
@@ -27,22 +18,18 @@ func PlacesFile(key string) string {
 	return "places/" + key[:1] + ".tsv"
 }
 
-// placesNamed returns the lines for the places of that name.
-func placesNamed(name string) []string {
-	file := PlacesFile(Fold(name))
-	part, ok := placeFiles.Load(file)
-	if !ok {
-		part, _ = placeFiles.LoadOrStore(file, table(embedded(file)))
-	}
-	return part.(table).find(name)
-}
+// placesNamed returns the rows for the places of that name.
+func placesNamed(name string) []placeRow { return findRows(PlacesFile(Fold(name)), name) }
 
-// find returns the lines for a name.
-func (t table) find(name string) []string {
-	key := Fold(name)
-	from, _ := slices.BinarySearch(t, key+"\t")
-	to, _ := slices.BinarySearch(t, key+"\n") // the byte after tab
-	return t[from:to]
+// findRows returns the rows for a name. The file is sorted lines of tab-separated fields, the first a folded name.
+func findRows(file, name string) (rows []placeRow) {
+	lines, key := embedded(file), Fold(name)
+	from, _ := slices.BinarySearch(lines, key+"\t")
+	to, _ := slices.BinarySearch(lines, key+"\n") // the byte after tab
+	for _, line := range lines[from:to] {
+		rows = append(rows, parsePlace(line))
+	}
+	return rows
 }
 
 // A placeRow is a line of the table of places or of the table of Windows names.
@@ -78,8 +65,8 @@ func (p placeRow) within(areas []string) bool {
 }
 
 func byWindowsName(name string) []Zone {
-	if lines := windowsNames().find(name); len(lines) > 0 {
-		return []Zone{parsePlace(lines[0]).asZone(name)}
+	if rows := findRows("windows.tsv", name); len(rows) > 0 {
+		return []Zone{rows[0].asZone(name)}
 	}
 	return nil
 }
@@ -98,8 +85,8 @@ func byPlace(name string) []Zone {
 	}
 	for _, parts := range spellings {
 		var zones []Zone
-		for _, line := range placesNamed(parts[0]) {
-			if p := parsePlace(line); p.within(parts[1:]) {
+		for _, p := range placesNamed(parts[0]) {
+			if p.within(parts[1:]) {
 				z := p.asZone(name)
 				z.place = p.describe(parts[0])
 				zones = append(zones, z)
@@ -132,16 +119,10 @@ func suggest(name string) string {
 		consider(key, Fold(zone), zone)
 		consider(city, Fold(zone[strings.LastIndex(zone, "/")+1:]), zone)
 	}
-	for _, p := range wellKnown() {
+	// These are the names worth suggesting, the most populous first.
+	for _, line := range slices.Concat(embedded("known.tsv"), embedded("windows.tsv")) {
+		p := parsePlace(line)
 		consider(city, p.key, p.zone+" ("+p.label+")")
 	}
 	return best
 }
-
-// wellKnown holds the names worth suggesting, the most populous first.
-var wellKnown = sync.OnceValue(func() (known []placeRow) {
-	for _, line := range append(embedded("known.tsv"), windowsNames()...) {
-		known = append(known, parsePlace(line))
-	}
-	return known
-})
