@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"time"
 
 	"github.com/mcptrio/mcptrio/internal/platform/filelock"
 )
@@ -20,8 +19,6 @@ const (
 	DefaultLogSize = 10 << 20
 	// keptLogs is how many rotated files there are: FILE.1, the newest, to FILE.9.
 	keptLogs = 9
-	// statInterval bounds how often a busy log checks what other processes have done to its file.
-	statInterval = 10 * time.Millisecond
 )
 
 // A Log appends records to a file, and rotates the file when it is full. Several processes may share one,
@@ -32,12 +29,10 @@ type Log struct {
 	path    string // "" for stderr
 	maxSize int64
 
-	mu        sync.Mutex
-	file      *os.File
-	opened    fs.FileInfo
-	size      int64 // at the last check, plus what we have written since
-	checkedAt time.Time
-	failing   bool
+	mu      sync.Mutex
+	file    *os.File
+	opened  fs.FileInfo
+	failing bool
 }
 
 // OpenLog opens a log, or stderr for the path "-".
@@ -85,8 +80,7 @@ func (l *Log) append(record *Record) {
 	defer l.mu.Unlock()
 	if err == nil {
 		err = l.refresh()
-		n, writeErr := l.file.Write(append(line, '\n')) // one write, so that processes' lines do not mix
-		l.size += int64(n)
+		_, writeErr := l.file.Write(append(line, '\n')) // one write, so that processes' lines do not mix
 		err = errors.Join(err, writeErr)
 	}
 	if err != nil && !l.failing {
@@ -97,10 +91,9 @@ func (l *Log) append(record *Record) {
 
 // refresh follows a rotation by another process, and makes one when the file is full.
 func (l *Log) refresh() error {
-	if l.path == "" || l.size < l.maxSize && time.Since(l.checkedAt) < statInterval {
+	if l.path == "" {
 		return nil
 	}
-	l.checkedAt = time.Now()
 	info, err := os.Stat(l.path)
 	switch {
 	case err == nil && info.Size() >= l.maxSize:
@@ -108,7 +101,6 @@ func (l *Log) refresh() error {
 	case err != nil || !os.SameFile(info, l.opened) || l.failing:
 		return l.reopen()
 	}
-	l.size = info.Size()
 	return nil
 }
 
@@ -128,9 +120,6 @@ func (l *Log) reopen() error {
 	_ = l.file.Close()
 	l.file = file
 	l.opened, err = file.Stat()
-	if err == nil {
-		l.size = l.opened.Size()
-	}
 	return err
 }
 
