@@ -42,7 +42,7 @@ func probe(ctx context.Context, host hosts.Host, entry hosts.Entry) []serve.Find
 	if err != nil {
 		return noBinary(err)
 	}
-	var open roots
+	open := roots{}
 	if host.GivesRoots {
 		open = roots{{URI: sandbox.URI(project)}}
 	}
@@ -180,5 +180,5 @@ func resultError(result *mcp.CallToolResult) error {
 type roots []mcp.Root
 
 func (r roots) ListRoots(context.Context, mcp.ListRootsRequest) (*mcp.ListRootsResult, error) {
-	return &mcp.ListRootsResult{Roots: append([]mcp.Root{}, r...)}, nil
+	return &mcp.ListRootsResult{Roots: r}, nil
 }

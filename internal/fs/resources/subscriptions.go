@@ -29,10 +29,7 @@ func (p *Provider) Watch(ctx context.Context, uri string, changed func(uri strin
 	sub := &subscription{provider: p}
 	sub.open = func(ctx context.Context, source follow.Source) ([]feed, error) {
 		tree, err := source.Tree(ctx, uri)
-		if err != nil {
-			return nil, p.Explain(err)
-		}
-		return []feed{tree}, nil
+		return []feed{tree}, p.Explain(err)
 	}
 	sub.deliver = func(events []watch.Event) {
 		for _, rel := range updatedBy(events) {
