@@ -42,7 +42,8 @@ func (inst *installer) planEntry(command *cobra.Command, folders []string) (plan
 			return plan, fmt.Errorf("cannot use the folder %q: %w", folders[i], err)
 		}
 	}
-	if plan.program, err = hosts.Executable(); err != nil {
+	plan.program, err = hosts.Executable()
+	if err != nil {
 		return plan, err
 	}
 	plan.flags, err = inst.givenFlags(command)

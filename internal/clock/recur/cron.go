@@ -22,7 +22,8 @@ func parseCron(text string, z zone.Zone) (*Rule, error) {
 	if strings.HasPrefix(strings.TrimPrefix(strings.TrimSpace(text), "CRON_"), "TZ=") {
 		_, name, _ := strings.Cut(fields[0], "=")
 		var err error
-		if rule.Zone, err = zone.Resolve(name); err != nil {
+		rule.Zone, err = zone.Resolve(name)
+		if err != nil {
 			return nil, err
 		}
 		fields = fields[1:]

@@ -72,7 +72,8 @@ func (s *server) addTime(_ context.Context, _ *tool.Call, args addTimeArgs) (sum
 			return sum{}, err
 		}
 		days := span.Span{Days: span.CalendarDays(t, date)}
-		if t, note, err = days.AddTo(t); err != nil {
+		t, note, err = days.AddTo(t)
+		if err != nil {
 			return sum{}, err
 		}
 		notes = append(notes, note, "The start date is not counted.", calendar.Note)

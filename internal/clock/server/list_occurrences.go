@@ -52,7 +52,8 @@ func (s *server) listOccurrences(ctx context.Context, call *tool.Call, args list
 	shown := start.Zone
 	if isBlank(args.Timezone) && rule.Zone.Location != shown.Location { // the rule's own zone stands in for the argument
 		shown = rule.Zone
-		if start, err = s.timeIn(shown, true, args.Start); err != nil {
+		start, err = s.timeIn(shown, true, args.Start)
+		if err != nil {
 			return occurrences{}, err
 		}
 	}

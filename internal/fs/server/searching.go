@@ -114,7 +114,7 @@ var skipLabels = [len(walk.Skipped{})]string{
 	walk.Link:       "linked, which can be given as path",
 	walk.Special:    "pipe, socket or device",
 	walk.Binary:     "binary",
-	walk.NotUTF8:    "not UTF-8, whose matches depend on encoding, such as encoding=windows-1252 or utf-16le",
+	walk.NotUTF8:    "not UTF-8, in which more lines may match with encoding=windows-1252 or utf-16le",
 }
 
 // withSkipped ends a walk's result with what it left out. Running out of time or of files is no failure.

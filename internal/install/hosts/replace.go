@@ -33,7 +33,8 @@ func replace(path string, old, content []byte) error {
 
 	var current *sandbox.File
 	if old != nil {
-		if current, err = dir.Open(name); err != nil {
+		current, err = dir.Open(name)
+		if err != nil {
 			return asConflict(err)
 		}
 		defer current.Close()

@@ -20,17 +20,18 @@ const maskedWrite = "The arguments contain " + Mask + " or " + shortMask + ", wh
 
 // Redact masks well-known secrets in what tools, resources and prompts return,
 // and keeps the mask from being written back in the secret's place.
-func Redact(runtime *dispatch.Server, maxOutput int) {
-	runtime.Hooks.AddOnSuccess(func(_ context.Context, _ any, _ mcp.MCPMethod, _, result any) {
+func Redact(dispatcher *dispatch.Server, maxOutput int) {
+	dispatcher.Hooks.AddOnSuccess(func(_ context.Context, _ any, _ mcp.MCPMethod, _, result any) {
 		room := max(maxOutput, sizeOf(result)) // media and resources may be larger
-		if rewrite(result, maskSecrets); sizeOf(result) > room {
+		rewrite(result, maskSecrets)
+		if sizeOf(result) > room {
 			rewrite(result, shortenMasks) // cutting the reply would lose what the next page does not repeat
 		}
 	})
-	runtime.MCP.Use(func(next server.ToolHandlerFunc) server.ToolHandlerFunc {
+	dispatcher.MCP.Use(func(next server.ToolHandlerFunc) server.ToolHandlerFunc {
 		return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			writes := func(t tool.Tool) bool { return t.Name == request.Params.Name && !t.Hints.ReadOnly }
-			if slices.ContainsFunc(runtime.Tools, writes) && holdsMask(request.Params.RawArguments) {
+			if slices.ContainsFunc(dispatcher.Tools, writes) && holdsMask(request.Params.RawArguments) {
 				return mcp.NewToolResultError(maskedWrite), nil
 			}
 			return next(ctx, request)

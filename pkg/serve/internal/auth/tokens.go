@@ -13,10 +13,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rogpeppe/go-internal/lockedfile"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/mcptrio/mcptrio/internal/platform/filelock"
 	"github.com/mcptrio/mcptrio/pkg/tool"
 )
 
@@ -60,9 +60,12 @@ func OpenTokenFile(path string) (*TokenFile, error) {
 
 // GenerateToken puts a new token in a file, unless it has one. Replicas that start together get the same.
 func GenerateToken(path string) error {
-	file, err := lockedfile.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
+	}
+	if err := filelock.Lock(file); err != nil {
+		return errors.Join(err, file.Close())
 	}
 	info, err := file.Stat()
 	if err == nil && info.Size() == 0 {
