@@ -63,7 +63,9 @@ func (m *Masker) decide(path string, entries index) error {
 			return m.backend.Restrict([]spec.Restriction{{Path: path, Kind: spec.Unmasked}})
 		}
 	case info.IsDir():
-		m.scanner.enter(path)
+		// Git tracks something in this folder, so its entries are judged one by one.
+		m.scanner.entered[path] = true
+		m.scanner.scan(path)
 		m.statuses[path] = tracked
 		m.needsGit = true
 	case m.maskedNames.has(line) && !holdsObject(path, entries[path]) && info.Mode().IsRegular():

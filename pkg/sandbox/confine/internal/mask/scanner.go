@@ -156,12 +156,6 @@ func (s *scanner) visit(path string, kind fs.FileMode) {
 	}
 }
 
-// enter scans a denied folder that git tracks something in.
-func (s *scanner) enter(path string) {
-	s.entered[path] = true
-	s.scan(path)
-}
-
 // scan starts to follow a folder, by a watch or else by polling, and lists it.
 func (s *scanner) scan(path string) {
 	f := &folder{children: map[string]bool{}}

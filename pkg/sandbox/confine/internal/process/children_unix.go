@@ -72,18 +72,6 @@ func (h *helper) spawn(tag uint64, args []string, attr *syscall.ProcAttr) (pid i
 	return h.confiner.Spawn(args, attr)
 }
 
-// pipe is os.Pipe without the poller, which is wasted on ends that are passed straight on.
-// Only start forks, so nothing can inherit them before they are marked.
-func pipe() (r, w *os.File, err error) {
-	var fds [2]int
-	if err := syscall.Pipe(fds[:]); err != nil {
-		return nil, nil, os.NewSyscallError("pipe", err)
-	}
-	syscall.CloseOnExec(fds[0])
-	syscall.CloseOnExec(fds[1])
-	return os.NewFile(uintptr(fds[0]), "pipe"), os.NewFile(uintptr(fds[1]), "pipe"), nil
-}
-
 func openTerminal(Command) (child, parent [3]*os.File, err error) {
 	master, terminal, err := pty.Open()
 	if err != nil {

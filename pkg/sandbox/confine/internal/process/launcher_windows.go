@@ -13,8 +13,6 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-var pipe = os.Pipe
-
 // A Launcher needs no helper here. Each command gets a Job Object, which holds every descendant and
 // ends them when its handle closes, even if this process is killed. It is safe for concurrent use.
 type Launcher struct {

@@ -84,12 +84,12 @@ func closeAll(files ...*os.File) {
 // its parent. The parent has no stdin when the child's is empty.
 func openPipes(c Command) (child, parent [3]*os.File, err error) {
 	if c.Stdin {
-		child[0], parent[0], err = pipe()
+		child[0], parent[0], err = os.Pipe()
 	} else {
 		child[0], err = os.Open(os.DevNull)
 	}
 	for i := 1; i < 3 && err == nil; i++ {
-		parent[i], child[i], err = pipe()
+		parent[i], child[i], err = os.Pipe()
 	}
 	if err != nil {
 		closeAll(child[:]...)

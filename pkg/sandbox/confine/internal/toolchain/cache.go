@@ -101,8 +101,7 @@ func goProxies() string {
 	if err != nil {
 		return "direct"
 	}
-	program, _ = filepath.EvalSymlinks(program)
-	return cmp.Or(setting(filepath.Join(program, "..", "..", "go.env"), "GOPROXY="), "direct")
+	return cmp.Or(setting(filepath.Join(RealPath(program), "..", "..", "go.env"), "GOPROXY="), "direct")
 }
 
 func rustupHome() string { return hostPath("RUSTUP_HOME", ".rustup") }

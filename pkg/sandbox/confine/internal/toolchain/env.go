@@ -108,8 +108,7 @@ func LookPath(name string, notIn ...string) (string, error) {
 	}
 	for _, dir := range filepath.SplitList(hostEnv()["PATH"]) {
 		path, err := exec.LookPath(filepath.Join(dir, name))
-		resolved, _ := filepath.EvalSymlinks(dir)
-		if err == nil && !spec.WithinAny(dir, notIn) && !spec.WithinAny(resolved, notIn) {
+		if err == nil && !spec.WithinAny(dir, notIn) && !spec.WithinAny(RealPath(dir), notIn) {
 			return path, nil
 		}
 	}

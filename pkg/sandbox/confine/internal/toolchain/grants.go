@@ -89,13 +89,12 @@ func resolveGrantable(path string, roots []string) (string, bool) {
 		return "", false
 	}
 	for dir := path; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if above, _ := filepath.EvalSymlinks(dir); spec.WithinAny(above, roots) {
+		if spec.WithinAny(RealPath(dir), roots) {
 			return "", false
 		}
 	}
 	home, _ := os.UserHomeDir()
-	home, _ = filepath.EvalSymlinks(home)
-	return resolved, resolved != "/" && !sandbox.Contains(resolved, home)
+	return resolved, resolved != "/" && !sandbox.Contains(resolved, RealPath(home))
 }
 
 func (g granter) grantRead(path string) {
@@ -173,8 +172,7 @@ func (g granter) grantInstallation(prefix, bin string) {
 // notPublic lists what an ordinary user cannot read in a folder. Root owns those
 // files, so it could read them even without its capabilities.
 func notPublic(dir string) (paths []string) {
-	dir, _ = filepath.EvalSymlinks(dir)
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(RealPath(dir), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.Type() == fs.ModeSymlink {
 			return nil
 		}
