@@ -59,8 +59,14 @@ func (c *clientRoots) notify() {
 	c.changed = make(chan struct{})
 }
 
-// clientSandbox returns the sandbox of the client's roots, and asks for them as its protocol era requires.
-func (g *Grants) clientSandbox(ctx context.Context, call *tool.Call) (*sandbox.Sandbox, error) {
+// Sandbox returns the sandbox for a request. The same roots give the same pointer. Without
+// folders on the command line, it asks for the client's roots as the client's protocol era requires.
+// call is nil outside a tool call.
+// A tool, prompt or resource returns the error as it is, since it may be a [tool.InputNeeded].
+func (g *Grants) Sandbox(ctx context.Context, call *tool.Call) (*sandbox.Sandbox, error) {
+	if g.fixed != nil {
+		return g.fixed, nil
+	}
 	if tool.ClientCapabilities(ctx).Roots == nil {
 		return nil, errNoFolders
 	}

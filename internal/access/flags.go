@@ -39,23 +39,20 @@ func (f *Flags) DeclareFileLimits(flags *pflag.FlagSet) {
 	serve.GroupFlags(flags, heading, "types", "max-file-size")
 }
 
+// advice holds what lifts each kind of refusal, where that does not depend on the rule.
+var advice = map[sandbox.Reason]string{
+	sandbox.Outside:   "The user can add its folder to the server's arguments.",
+	sandbox.ReadOnly:  "The user can start the server without --read-only or :ro.",
+	sandbox.Denied:    "The user can remove that --deny flag.",
+	sandbox.WrongType: "The user can add its type to --types.",
+	sandbox.TooLarge:  "The user can raise --max-file-size.",
+	sandbox.Anchored:  "Work on what is inside it instead, or ask the user to change the server's folders, --allow or --deny.",
+}
+
 // advise names the flag that lifts a refusal.
 func advise(refusal *sandbox.Refusal) string {
-	switch refusal.Reason {
-	case sandbox.Outside:
-		return "The user can add its folder to the server's arguments."
-	case sandbox.ReadOnly:
-		return "The user can start the server without --read-only or :ro."
-	case sandbox.Secret, sandbox.Protected:
+	if refusal.Reason == sandbox.Secret || refusal.Reason == sandbox.Protected {
 		return fmt.Sprintf("The user can lift this with --allow '%s'.", refusal.Rule)
-	case sandbox.Denied:
-		return "The user can remove that --deny flag."
-	case sandbox.WrongType:
-		return "The user can add its type to --types."
-	case sandbox.TooLarge:
-		return "The user can raise --max-file-size."
-	case sandbox.Anchored:
-		return "Work on what is inside it instead, or ask the user to change the server's folders, --allow or --deny."
 	}
-	return ""
+	return advice[refusal.Reason]
 }

@@ -2,7 +2,6 @@ package access
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -73,16 +72,6 @@ func (g *Grants) build(roots []sandbox.Root) (box *sandbox.Sandbox, skipped []er
 	}
 	box, err = sandbox.New(policy)
 	return box, skipped, err
-}
-
-// Sandbox returns the sandbox for a request. The same roots give the same pointer.
-// call is nil outside a tool call.
-// A tool, prompt or resource returns the error as it is, since it may be a [tool.InputNeeded].
-func (g *Grants) Sandbox(ctx context.Context, call *tool.Call) (*sandbox.Sandbox, error) {
-	if g.fixed != nil {
-		return g.fixed, nil
-	}
-	return g.clientSandbox(ctx, call)
 }
 
 // Latest returns the sandbox that was last granted, or nil, without asking the client.

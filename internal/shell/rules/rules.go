@@ -81,15 +81,13 @@ func (s *Set) decide(c command) Decision {
 		return Decision{Ask, "the command rules cannot be checked, because " + c.unknown}
 	}
 	denied, denyRule := bestMatch(s.deny, c)
-	if denied == yes {
-		return Decision{Refuse, fmt.Sprintf("%.200q matches --deny-command %q", c, denyRule)}
-	}
 	asked, askRule := bestMatch(s.ask, c)
-	if asked == yes {
-		return Decision{Ask, fmt.Sprintf("%.200q matches --ask-command %q", c, askRule)}
-	}
 	allowed := slices.ContainsFunc(s.allow, func(p prefix) bool { return p.starts(c) })
 	switch {
+	case denied == yes:
+		return Decision{Refuse, fmt.Sprintf("%.200q matches --deny-command %q", c, denyRule)}
+	case asked == yes:
+		return Decision{Ask, fmt.Sprintf("%.200q matches --ask-command %q", c, askRule)}
 	case len(s.allow) > 0 && !allowed && !slices.Contains(harmless, c.words[0].text):
 		return Decision{Refuse, fmt.Sprintf("%.200q matches no --allow-command", c)}
 	case denied == maybe:
