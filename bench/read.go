@@ -54,16 +54,18 @@ func measureRead(b *bench) {
 	if b.revision != modern { // which has no ping
 		b.compare("Ping, the floor of any call", 2000, ping(ours), peer{"official", ping(official), 0}, peer{"baseline", ping(baseline), 0})
 	}
-	compare("Read 4 KiB", 2000, "read_text_file", args{"path": smallFile}, equals(small), 10, 2)
+	compare("Read 4 KiB", 2000, "read_text_file", args{"path": smallFile}, equals(small), 0, 1.3)
 	if !b.overHTTP {
 		bare := b.start(b.ours("bare", smallFile))
 		reading := func(c *client) contender { return c.calling("read_text_file", args{"path": smallFile}, equals(small)) }
 		b.compare("Read 4 KiB, the floor: bare in our place", 2000, reading(bare), peer{"official", reading(official), 0}, peer{"baseline", reading(baseline), 0})
 	}
 	burst = 50
-	compare("Read 4 KiB, 50 calls a turn", 60, "read_text_file", args{"path": smallFile}, equals(small), 10, 2)
+	compare("Read 4 KiB, 50 calls a turn", 60, "read_text_file", args{"path": smallFile}, equals(small), 0, 1.3)
 	burst = 1
-	compare("Read 1 MiB", 40, "read_text_file", args{"path": fileIn(dir, "large.go", []byte(large))}, equals(large), 7, 0)
+	medium := strings.Repeat(sourceLine, 470)
+	compare("Read 30 KB", 500, "read_text_file", args{"path": fileIn(dir, "medium.go", []byte(medium))}, equals(medium), 0, 1.3)
+	compare("Read 1 MiB", 40, "read_text_file", args{"path": fileIn(dir, "large.go", []byte(large))}, equals(large), 0, 3)
 	time.Sleep(settleTime)
 	compare("List 1,000 entries", 300, "list_directory", folder, allListed, 2, 0)
 	before = func() { check(os.Chmod(many, 0o700)) } // which moves the folder's ctime

@@ -14,6 +14,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime"
 	"sync"
 	"time"
 
@@ -93,6 +94,10 @@ func (c *connection) read(ctx context.Context, in io.Reader) error {
 	defer close(c.workers)
 	lines := bufio.NewReaderSize(in, 64<<10)
 	for ctx.Err() == nil {
+		if lines.Buffered() == 0 {
+			// The read will block this thread. A request that has just started should run here first, not wait for another to wake.
+			runtime.Gosched()
+		}
 		line, err := readLine(lines)
 		tooLong, isTooLong := errors.AsType[*tooLongError](err)
 		switch {
