@@ -9,7 +9,8 @@
 // At every level, commands get a filtered environment, and end with their jail even if
 // the program is killed, though a daemon can escape on macOS and at [None]. At [Reduced] they also read only the roots, system
 // files and toolchains, write only the writable roots and their own temporary and
-// cache folders, and have no network unless it is granted. At [Full], denied names
+// cache folders, and have no network unless it is granted. A root that is a linked worktree or a submodule
+// brings its git folder along, and at [Reduced] /dev/shm is shared with the machine. At [Full], denied names
 // that git does not track cannot be read, and protected names cannot be changed.
 //
 // # Not covered
@@ -34,8 +35,8 @@
 //     toolchains (toolchain/grants.go), and a cache of the jail's own (toolchain/cache.go).
 //  3. This system's back end (backend/backend.go) starts the helper process and sends it the grants
 //     (process/launcher_unix.go, process/helper_unix.go). On Linux the helper has new namespaces. It builds
-//     a root that holds only the grants (backend/root_linux.go), and puts one of its threads under Landlock
-//     and seccomp (backend/backend_linux.go). Windows has no helper, and only the level [None].
+//     a root that holds only the grants (backend/root_linux.go), and puts one of its threads under Landlock,
+//     where the kernel has it, and seccomp (backend/backend_linux.go). Windows has no helper, and only the level [None].
 //  4. A canary runs as the first command, and tries what the level promises to stop (backend/canary.go).
 //     If the level cannot be built or the canary gets through, steps 2 to 4 are taken for the next level.
 //  5. The command gets a filtered environment (toolchain/env.go), and the search catches up with the
