@@ -17,7 +17,7 @@ type pass struct {
 	*Watcher
 	steps   []func()
 	polling bool
-	entries int           // how many the folders that it has joined hold
+	entries int           // the number of entries in the folders that the pass has started to watch
 	slept   time.Duration // time spent waiting for the file clock, which does not count as work
 }
 

@@ -3,6 +3,7 @@ package confine
 import (
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"syscall"
 	"testing"
@@ -99,10 +100,16 @@ func TestTooFewDescriptorsAreNotAMissingLevel(t *testing.T) {
 	var before syscall.Rlimit
 	must(t, syscall.Getrlimit(syscall.RLIMIT_NOFILE, &before))
 	defer func() { must(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &before)) }()
-	for limit := uint64(3); ; limit++ {
+	for spare := range 200 {
+		// The limit follows what is open, because package syscall leaks a pipe when a clone into a user namespace fails.
+		must(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &before))
+		open, err := os.ReadDir("/proc/self/fd")
+		must(t, err)
+		limit := uint64(len(open) - 1 + spare) // One of those was for the listing itself.
 		must(t, syscall.Setrlimit(syscall.RLIMIT_NOFILE, &syscall.Rlimit{Cur: limit, Max: before.Max}))
 		if startsAtFullOrFails(t, config, syscall.EMFILE) {
 			return
 		}
 	}
+	t.Error("no jail started with 200 descriptors to spare")
 }
