@@ -51,7 +51,7 @@ func wantAnswer(ctx context.Context, t *testing.T, session *mcp.ClientSession, t
 func TestGreet(t *testing.T) {
 	ctx, session := connect(t, nil, "greet")
 	wantAnswer(ctx, t, session, "greet", nil, "Hello, world.")
-	wantAnswer(ctx, t, session, "greet", map[string]string{"nmae": "you"}, "Did you mean 'name'?")
+	wantAnswer(ctx, t, session, "greet", map[string]string{"names": "you"}, "Did you mean 'name'?")
 }
 
 func TestNotes(t *testing.T) {
