@@ -2,7 +2,6 @@ package serve
 
 import (
 	"context"
-	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"errors"
 	"fmt"
@@ -71,20 +70,14 @@ func argumentsJSON(words []string) ([]byte, error) {
 		if !ok {
 			return nil, fmt.Errorf("%q is not name=value; folders go after --", word)
 		}
-		members = append(members, quote(name)+":"+quote(value))
+		members = append(members, fmt.Sprintf("%s:%s", rawjson.AppendString(nil, name), rawjson.AppendString(nil, value)))
 	}
 	return []byte("{" + strings.Join(members, ",") + "}"), nil
 }
 
-// quote returns text as a JSON string, with U+FFFD for bytes that are not UTF-8.
-func quote(text string) string {
-	quoted, _ := jsontext.AppendQuote(nil, text)
-	return string(quoted)
-}
-
 // callTool goes through the dispatcher, so that a call here is handled exactly as a host's is.
 func callTool(ctx context.Context, server *dispatch.Server, name string, arguments []byte) (*mcp.CallToolResult, error) {
-	request := fmt.Appendf(nil, `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%s}}`, quote(name))
+	request := fmt.Appendf(nil, `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%s}}`, rawjson.AppendString(nil, name))
 	answer := server.MCP.HandleMessage(dispatch.WithArguments(ctx, arguments), request)
 	failure, failed := answer.(mcp.JSONRPCError)
 	if !failed {

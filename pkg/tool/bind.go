@@ -160,7 +160,7 @@ func (s *shape) bindStruct(object jsontext.Value, target reflect.Value, path str
 		case field.Required:
 			err = fmt.Errorf("'%s' is a required property", path+field.Name)
 		case field.Default != "":
-			err = field.set(quote(field.Default), target, path)
+			err = field.set(rawjson.AppendString(nil, field.Default), target, path)
 		}
 	}
 	return err

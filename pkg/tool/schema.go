@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+
+	"github.com/mcptrio/mcptrio/pkg/internal/rawjson"
 )
 
 // A schema is flat JSON Schema, with none of the keywords that some host rejects or drops.
@@ -77,7 +79,7 @@ func (a *Argument) schema() *schema {
 	}
 	described.Default = literal(a.Default)
 	if a.shape.kind == "string" && a.Default != "" {
-		described.Default = quote(a.Default)
+		described.Default = rawjson.AppendString(nil, a.Default)
 	}
 	return described
 }
@@ -88,9 +90,4 @@ func literal(tag string) jsontext.Value {
 		return nil
 	}
 	return jsontext.Value(tag)
-}
-
-func quote(text string) jsontext.Value {
-	quoted, _ := jsontext.AppendQuote(nil, text) // it puts U+FFFD for bytes that are not UTF-8
-	return quoted
 }
